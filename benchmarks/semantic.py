@@ -14,13 +14,13 @@ from benchmarks import lessons, locomo
 from benchmarks.answers import answered
 from benchmarks.harness import Home, percent, print_table, read_jsonl, real_sessions, scratch_home
 from cron.runner import run_stages
-from memory_app.night import stages_of
+from memory_app.night.stages import stages_of
 from memory_query import render
 from memory_query.records import record
 from memory_query.search import Hit
 from memory_query.store import connect
 from memory_tiered.config import Config, MeaningConfig, load_config
-from memory_tiered.store import Store
+from memory_tiered.storage.store import Store
 from pipelines.meaning import turning_on
 from pipelines.meaning.searching import search
 

@@ -10,12 +10,13 @@ from pathlib import Path
 
 from benchmarks.harness import print_table, scratch_home
 from benchmarks.search_time import made_up_entries, transcript_words
-from memory_tiered import adding, edits, evidence, projects, sessions, versions
 from memory_tiered.config import load_config
-from memory_tiered.entries import Content
+from memory_tiered.editing import adding, edits
+from memory_tiered.records import evidence, projects, sessions, versions
+from memory_tiered.records.entries import Content
 from memory_tiered.report import Report
-from memory_tiered.store import Store
-from memory_tiered.transcript import Message, Session
+from memory_tiered.storage.store import Store
+from memory_tiered.transcript import Message, Session, Summary
 from obsidian_sync import sync
 
 SESSIONS, LESSONS, PRINCIPLES, PROJECTS = 3_000, 6_900, 100, 20
@@ -62,7 +63,7 @@ def _fill(store: Store, texts: list[str]) -> None:
             text = texts.pop()
             session = Session("claude", str(number), [Message(str(number), "user", text, f"{day}T10:00:00Z")])
             project = partial(projects.ensure_named, store, f"project-{number % PROJECTS}")
-            sessions.save(store, session, project, lambda turns, *_: sessions.Summary("", f"Done: {turns[0].text}"))
+            sessions.save(store, session, project, lambda turns, *_: Summary("", f"Done: {turns[0].text}"))
         for number in sorted(chance.choices(range(SESSIONS), k=LESSONS)):
             content = _content(texts.pop(), days[number], f"project-{number % PROJECTS}")
             lesson = versions.create(store, "L2", content, "extract")

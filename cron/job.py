@@ -10,7 +10,7 @@ from pathlib import Path
 from memory_tiered.config import Config
 from memory_tiered.errors import ConfigError
 from memory_tiered.files import read_text, write_if_changed
-from memory_tiered.store import hashed
+from memory_tiered.storage.store import hashed
 
 EVERY_MINUTES = 10
 

@@ -9,11 +9,12 @@ from itertools import groupby
 from filelock import FileLock, Timeout
 
 from cron import timetable
-from memory_tiered import database, runs
 from memory_tiered.config import Config
 from memory_tiered.errors import MemoryTieredError, StoreError
+from memory_tiered.records import runs
 from memory_tiered.report import Report
-from memory_tiered.store import Store
+from memory_tiered.storage import database
+from memory_tiered.storage.store import Store
 
 log = logging.getLogger("memory_tiered")
 Watcher = Callable[[Report], AbstractContextManager[object]]

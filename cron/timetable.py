@@ -7,9 +7,9 @@ daylight saving skips or repeats, a week asleep and a change of time zone all co
 from datetime import datetime, time, timedelta
 from itertools import takewhile
 
-from memory_tiered import runs
 from memory_tiered.clock import days_between
-from memory_tiered.store import Store
+from memory_tiered.records import runs
+from memory_tiered.storage.store import Store
 
 _PROMPT_RETRIES = 3
 _FIRST_PAUSE = timedelta(minutes=15)

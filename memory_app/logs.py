@@ -4,7 +4,7 @@ import logging
 from logging.handlers import RotatingFileHandler
 
 from memory_tiered.config import Config
-from memory_tiered.text import clean
+from memory_tiered.text.cleaning import clean
 
 log = logging.getLogger("memory_tiered")
 log.addHandler(logging.NullHandler())

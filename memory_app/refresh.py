@@ -4,7 +4,7 @@ import obsidian_sync
 from memory_app.install import refresh_rules
 from memory_tiered.errors import MemoryTieredError
 from memory_tiered.report import Report
-from memory_tiered.store import Store
+from memory_tiered.storage.store import Store
 
 
 def sync(store: Store, report: Report) -> None:

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable
 
-from memory_tiered import adding, entries, guard, places, projects, sealing, versions
-from memory_tiered.adding import Added
-from memory_tiered.entries import Content, Entry
+from memory_tiered import places
+from memory_tiered.editing import adding
+from memory_tiered.editing.adding import Added
 from memory_tiered.errors import RefusedError
-from memory_tiered.store import Store
+from memory_tiered.records import entries, projects, sealing, versions
+from memory_tiered.records.entries import Content, Entry
+from memory_tiered.storage.store import Store
+from memory_tiered.text import guard
 
 
 def save_from_agent(

@@ -10,12 +10,18 @@ from typing import Literal, Self
 from memory_query.records import record
 from memory_query.search import search
 from memory_query.store import QueryError
-from memory_tiered import adding, answers, database, edits, entities, entries, forget, pairs, questions, timeline
+from memory_tiered import timeline
 from memory_tiered.api_types import Added, Entity, Entry, Excerpt, Forgetting, Question, Version
 from memory_tiered.clock import read_day
 from memory_tiered.config import load_config
+from memory_tiered.editing import adding, edits
 from memory_tiered.errors import RefusedError
-from memory_tiered.store import Store
+from memory_tiered.forget import forgetting
+from memory_tiered.lookup import entities
+from memory_tiered.records import entries
+from memory_tiered.review import answers, pairs, questions
+from memory_tiered.storage import database
+from memory_tiered.storage.store import Store
 
 Day = str | date
 
@@ -137,8 +143,10 @@ class Memory:
         if bool(id) == bool(project):
             raise RefusedError("Give either an id or a project to forget.")
         with self._reading() as store:
-            plan = forget.preview(store, id, expect=expect) if id else forget.preview_project(store, str(project))
-        return forget.apply(self._store, plan) if yes else plan
+            plan = (
+                forgetting.preview(store, id, expect=expect) if id else forgetting.preview_project(store, str(project))
+            )
+        return forgetting.apply(self._store, plan) if yes else plan
 
     def entity(self, name: str) -> Entity:
         """Everything about a person, project, tool or service, under any of its aliases."""

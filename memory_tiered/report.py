@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
-from memory_tiered.text import clean, one_line
+from memory_tiered.text.cleaning import clean, one_line
 
 T = TypeVar("T")
 Outcome = Literal["done", "unfinished", "failed"]

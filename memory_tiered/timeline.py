@@ -4,7 +4,7 @@ from dataclasses import fields
 from typing import Any
 
 from memory_tiered import api_types
-from memory_tiered.entries import Version
+from memory_tiered.records.entries import Version
 
 
 def record(version: Version) -> dict[str, Any]:

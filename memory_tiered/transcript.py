@@ -1,4 +1,4 @@
-"""A session as every source hands it to the store, whichever agent wrote it."""
+"""A session as plain values: as every source hands it to the store, and its turns as the store gives them back."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -52,3 +52,28 @@ class Session:
     files: list[str] = field(default_factory=list)
     commits: list[str] = field(default_factory=list)
     recalls: list[Recall] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    id: str
+    entry: str
+    n: int
+    key: str
+    role: Role
+    text: str
+    time: str
+    independent: bool = True
+    resolved: bool = False
+
+
+@dataclass(frozen=True)
+class Citation:
+    turn: str  # "L1-12.7"
+    quote: str  # words that stand in that turn
+
+
+@dataclass(frozen=True)
+class Summary:
+    title: str
+    text: str

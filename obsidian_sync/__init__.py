@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from memory_tiered.config import Config
 from memory_tiered.report import Report
-from memory_tiered.store import Store
+from memory_tiered.storage.store import Store
 from obsidian_sync.folder import obsidian_root
 from obsidian_sync.mirror import mirror
 

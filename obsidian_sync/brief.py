@@ -4,9 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from memory_tiered import outline, sessions
 from memory_tiered.clock import local_day
-from memory_tiered.entries import Entry
+from memory_tiered.records import sessions
+from memory_tiered.records.entries import Entry
+from memory_tiered.text import outline
 from obsidian_sync.catalog import VISIBLE, Catalog, bounds
 
 _LISTED = 40  # an import can bring thousands of lessons in one day

@@ -10,12 +10,12 @@ from collections.abc import Collection, Iterable
 from datetime import date, datetime, timedelta
 from functools import cached_property
 
-from memory_tiered import entries, notes, projects
-from memory_tiered.categories import category_name
 from memory_tiered.clock import to_time
-from memory_tiered.entries import NIGHT_ACTORS, TIERS, Entry
-from memory_tiered.sessions import session_of
-from memory_tiered.store import Store, hashed
+from memory_tiered.records import entries, projects, vault
+from memory_tiered.records.entries import NIGHT_ACTORS, TIERS, Entry
+from memory_tiered.records.sessions import session_of
+from memory_tiered.storage.store import Store, hashed
+from memory_tiered.text.categories import category_name
 from obsidian_sync.escaping import file_name
 from obsidian_sync.wording import words_in
 
@@ -74,7 +74,7 @@ class Catalog:
         self.store = store
         self.language = language
         self.words = words_in(language)
-        self.own = notes.own_parts(store)
+        self.own = vault.own_parts(store)
         self._entries: dict[str, Entry | None] = {}
         self._sessions_on: dict[str, list[str]] = {}
 

@@ -4,7 +4,7 @@ import json
 import re
 import unicodedata
 
-from memory_tiered.text import one_line, shorten
+from memory_tiered.text.cleaning import one_line, shorten
 
 _NAME_LENGTH = 60
 _NAME_BYTES = 160  # leaves room, under every system's 255, for the id and a sync tool's suffix

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from memory_tiered.errors import RefusedError
 from memory_tiered.files import read_text
-from memory_tiered.notes import Written
-from memory_tiered.store import hashed
+from memory_tiered.records.vault import Written
+from memory_tiered.storage.store import hashed
 from obsidian_sync import note
 
 OFFLOADED = "offloaded"

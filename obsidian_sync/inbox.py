@@ -5,14 +5,16 @@ import re
 from collections.abc import Sequence
 
 from memory_query.tokens import words
-from memory_tiered import adding, entries, guard, notes, sealing
-from memory_tiered.entries import LESSON_KINDS, Content, Entry
+from memory_tiered.editing import adding
 from memory_tiered.errors import RefusedError
 from memory_tiered.files import read_text
-from memory_tiered.notes import Taken
+from memory_tiered.records import entries, sealing, vault
+from memory_tiered.records.entries import LESSON_KINDS, Content, Entry
+from memory_tiered.records.vault import Taken
 from memory_tiered.report import Report
-from memory_tiered.store import Store, hashed
-from memory_tiered.text import printable
+from memory_tiered.storage.store import Store, hashed
+from memory_tiered.text import guard
+from memory_tiered.text.cleaning import printable
 from obsidian_sync import note
 from obsidian_sync.folder import OFFLOADED, File, Folder, is_conflict_copy, place_of
 
@@ -23,7 +25,7 @@ _SAME_NOTE = 0.5  # below this likeness, a file with an old name is a new note: 
 
 def take(store: Store, folder: Folder, files: Sequence[File], report: Report) -> bool:
     """Returns whether the store was changed."""
-    taken, changed = notes.taken(store), False
+    taken, changed = vault.taken(store), False
     for file in sorted(files):
         if file.stamp == OFFLOADED or is_conflict_copy(file.path):
             continue
@@ -47,14 +49,14 @@ def _take_file(store: Store, file: File, found: note.Note, taken: list[Taken], r
         return False
     if same and _lesson_of(store, same):
         if all(each.place != place for each in taken):  # renamed
-            notes.record_taken(store, same._replace(place=place))
+            vault.record_taken(store, same._replace(place=place))
         return False
     guard.check(text)
     with store.write():
         earlier = next((each for each in taken if each.place == place), None)
         entry = _revise(store, earlier, text, report) if earlier else None
         entry = entry or _add(store, heading[1] if heading else "", text, found.front, report)
-        notes.record_taken(store, Taken(place, digest, entry.id, entry.key))
+        vault.record_taken(store, Taken(place, digest, entry.id, entry.key))
     return True
 
 

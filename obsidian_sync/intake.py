@@ -4,14 +4,17 @@ import re
 from dataclasses import replace
 from functools import reduce
 
-from memory_tiered import edits, entries, guard, notes, questions
-from memory_tiered.entries import Entry
+from memory_tiered.editing import edits
 from memory_tiered.errors import NotFoundError, RefusedError
-from memory_tiered.notes import OwnPart, Written
-from memory_tiered.redact import secret_in
+from memory_tiered.records import entries, vault
+from memory_tiered.records.entries import Entry
+from memory_tiered.records.vault import OwnPart, Written
+from memory_tiered.records.versions import title_for
 from memory_tiered.report import Report
-from memory_tiered.store import Store
-from memory_tiered.versions import title_for
+from memory_tiered.review import questions
+from memory_tiered.storage.store import Store
+from memory_tiered.text import guard
+from memory_tiered.text.redact import secret_in
 from obsidian_sync import escaping, note, properties, review
 from obsidian_sync.catalog import REVIEW, Catalog, kind_of
 from obsidian_sync.note import Note
@@ -38,7 +41,7 @@ def take(catalog: Catalog, written: Written, found: Note, report: Report) -> boo
             added.append(f"{catalog.words['not_applied']}\n\n{text}")
         own = reduce(_with_text, added, _own_part(store, stored, found, entry, is_latest=found.mark == written.mark))
         if own != stored:
-            catalog.own[page] = notes.save_own_part(store, page, own, catalog.project_names.get(page))
+            catalog.own[page] = vault.save_own_part(store, page, own, catalog.project_names.get(page))
             report.counts["own notes saved"] += 1
             if secret := secret_in(f"{own.text}\n{own.properties}"):
                 report.problem(f"A secret ({secret}) was taken out of your text in the note of {page}.")

@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from memory_tiered import notes, questions
 from memory_tiered.config import LANGUAGES
 from memory_tiered.errors import MemoryTieredError, RefusedError
 from memory_tiered.files import read_text
-from memory_tiered.notes import Written
+from memory_tiered.records import vault
+from memory_tiered.records.vault import Written
 from memory_tiered.report import Report
-from memory_tiered.store import Store, hashed
+from memory_tiered.review import questions
+from memory_tiered.storage.store import Store, hashed
 from obsidian_sync import note, settings, wording
 from obsidian_sync.catalog import BRIEFS, HOME, REVIEW, Catalog, kind_of
 from obsidian_sync.folder import OFFLOADED, File, Folder, place_of
@@ -68,7 +69,7 @@ class _Sync:
         self.store, self.report = store, report
         self.key = hashed(store.state("store") or "")[:8]
         self.language = wording.vault_language(store)
-        self.written = notes.written(store)
+        self.written = vault.written(store)
         self.folder = Folder(store.config.vault, self.key, self.written, cut_short=not store.state(_SETTINGS))
         self.due: set[str] = set()  # pages to render again
         self.renamed: set[str] = set()
@@ -147,7 +148,7 @@ class _Sync:
             )
         # Forgetting takes words out of other entries too, and none of them may be missed.
         if same_settings and not forgotten:
-            self.due |= catalog.reached_by(changed) | notes.pages_linking_to(store, changed)
+            self.due |= catalog.reached_by(changed) | vault.pages_linking_to(store, changed)
         else:
             self.due |= catalog.reached_by(catalog.ids("SELECT id FROM entries")) | self.written.keys()
             self.due |= {page for page in catalog.own if kind_of(page) != "entry"}

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from memory_tiered import runs
-from memory_tiered.store import Store
+from memory_tiered.records import runs
+from memory_tiered.storage.store import Store
 
 
 @dataclass(frozen=True)

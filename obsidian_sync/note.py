@@ -14,9 +14,9 @@ from dataclasses import dataclass
 from datetime import date
 from itertools import groupby
 
-from memory_tiered.notes import OwnPart
-from memory_tiered.store import hashed
-from memory_tiered.text import one_line
+from memory_tiered.records.vault import OwnPart
+from memory_tiered.storage.store import hashed
+from memory_tiered.text.cleaning import one_line
 from obsidian_sync import escaping
 
 # A property has one type across the person's whole vault, so ours keep out of the way of theirs.

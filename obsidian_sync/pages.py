@@ -7,10 +7,11 @@ from datetime import date, datetime
 from itertools import groupby
 from typing import Any
 
-from memory_tiered import entries, evidence, questions, sessions
-from memory_tiered.categories import category_name
 from memory_tiered.clock import local_day
-from memory_tiered.entries import Entry
+from memory_tiered.records import entries, evidence, sessions
+from memory_tiered.records.entries import Entry
+from memory_tiered.review import questions
+from memory_tiered.text.categories import category_name
 from obsidian_sync import brief, escaping, note
 from obsidian_sync.catalog import VISIBLE, Catalog, days_of, index_range, key_of, kind_of, named_page, week_of
 from obsidian_sync.night_status import last_night

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from memory_query.records import record
-from memory_tiered.store import Store
+from memory_tiered.storage.store import Store
 from obsidian_sync import brief
 from obsidian_sync.catalog import Catalog, days_of, week_of
 from obsidian_sync.rendering import Renderer

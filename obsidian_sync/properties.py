@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import yaml
 
-from memory_tiered.notes import OwnPart
+from memory_tiered.records.vault import OwnPart
 from obsidian_sync.note import PROPERTY_PREFIX, TAG_PREFIX
 
 

@@ -9,11 +9,11 @@ from typing import Any
 
 import jinja2
 
-from memory_tiered.entries import Entry
 from memory_tiered.errors import ConfigError, RefusedError
 from memory_tiered.files import read_text
-from memory_tiered.store import Store
-from memory_tiered.text import shorten
+from memory_tiered.records.entries import Entry
+from memory_tiered.storage.store import Store
+from memory_tiered.text.cleaning import shorten
 from obsidian_sync import escaping
 from obsidian_sync.catalog import Catalog, named_page
 from obsidian_sync.settings import template_folders

@@ -3,10 +3,10 @@
 import re
 from collections import defaultdict
 
-from memory_tiered import answers
 from memory_tiered.errors import MemoryTieredError
 from memory_tiered.report import Report
-from memory_tiered.store import Store
+from memory_tiered.review import answers
+from memory_tiered.storage.store import Store
 from obsidian_sync import escaping
 
 _TICKED = re.compile(r"\s*[-*+] \[[xX]\](?P<before>.*?)<!-- answer (?P<id>\d{1,15}) (?P<answer>\w+) -->(?P<after>.*)")

@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 
 from memory_tiered.config import Config
-from memory_tiered.store import hashed
+from memory_tiered.storage.store import hashed
 from obsidian_sync.wording import WORDS
 
 

@@ -5,8 +5,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from memory_tiered.language import language
-from memory_tiered.store import Store
+from memory_tiered.records.language import language
+from memory_tiered.storage.store import Store
 
 WORDS = Path(__file__).with_name("words")
 _REMEMBERED = "vault.language"

@@ -4,12 +4,12 @@ from collections.abc import Collection
 from itertools import count
 from urllib.parse import quote
 
-from memory_tiered import entries, notes
 from memory_tiered.config import LANGUAGES
 from memory_tiered.files import write_if_changed
-from memory_tiered.notes import OwnPart, Written
+from memory_tiered.records import entries, vault
+from memory_tiered.records.vault import OwnPart, Written
 from memory_tiered.report import Report
-from memory_tiered.store import hashed
+from memory_tiered.storage.store import hashed
 from obsidian_sync import note, pages
 from obsidian_sync.catalog import BRIEFS, HOME, REVIEW, Catalog, kind_of
 from obsidian_sync.folder import OFFLOADED, File, Folder, name_of, obsidian_root, place_of
@@ -37,7 +37,7 @@ class Writer:
         self.catalog.entries(page for page in due if kind_of(page) == "entry")
         try:
             moved = {page for page in sorted(due) if self._settle(page)}
-            due |= notes.pages_linking_to(self.store, moved | renamed)
+            due |= vault.pages_linking_to(self.store, moved | renamed)
             # Home and the list of briefs show which pages there are, so they come last.
             self.queue = sorted(due - {HOME, BRIEFS}, reverse=True)
             self._drain(held)
@@ -45,7 +45,7 @@ class Writer:
             self._drain(held)
         finally:
             changed = [self.written[page] for page in due | self.links.keys() if page in self.written]
-            notes.record_files(self.store, changed, self.links, self.removed)
+            vault.record_files(self.store, changed, self.links, self.removed)
         self._furnish()
 
     def _drain(self, held: Collection[str]) -> None:

@@ -58,7 +58,7 @@ def timezone(home, monkeypatch):
 @pytest.fixture
 def store():
     from memory_tiered.config import load_config
-    from memory_tiered.store import Store
+    from memory_tiered.storage.store import Store
 
     with Store.open(load_config(), create=True) as opened:
         yield opened

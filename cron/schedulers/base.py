@@ -6,7 +6,7 @@ from typing import Protocol
 
 from cron.job import Job
 from memory_tiered.errors import MemoryTieredError
-from memory_tiered.text import one_line
+from memory_tiered.text.cleaning import one_line
 
 _TIMEOUT_SECONDS = 30
 

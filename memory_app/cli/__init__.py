@@ -11,8 +11,8 @@ import click
 
 from memory_app.cli import commands, common
 from memory_query.store import QueryError
-from memory_tiered import database
 from memory_tiered.errors import MemoryTieredError
+from memory_tiered.storage import database
 
 
 class _Commands(click.Group):

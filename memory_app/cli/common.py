@@ -7,9 +7,9 @@ import click
 
 from memory_query.records import record
 from memory_tiered.config import Config, load_config
-from memory_tiered.entries import Entry
-from memory_tiered.store import Store
-from memory_tiered.text import printable, shorten
+from memory_tiered.records.entries import Entry
+from memory_tiered.storage.store import Store
+from memory_tiered.text.cleaning import printable, shorten
 
 
 def _remember_db(ctx: click.Context, _: click.Parameter, value: str | None) -> None:

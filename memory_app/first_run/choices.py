@@ -10,8 +10,8 @@ from memory_app.first_run.dialogue import Dialogue
 from memory_tiered import places
 from memory_tiered.config import Config
 from memory_tiered.config_writing import differences
-from pipelines import models
-from pipelines.sources.base import Transcript
+from pipelines.harvest.sources.base import Transcript
+from pipelines.models import backends
 
 _OLLAMA = "http://localhost:11434/v1"
 _FOLDER_IN_VAULT = "Memory"
@@ -56,7 +56,7 @@ def _model(talk: Dialogue, config: Config) -> dict[str, object]:
     if config.model.backend != "none":
         talk.say("model_kept", backend=config.model.backend)
         return {}
-    agents = models.available(os.environ)
+    agents = backends.available(os.environ)
     talk.say("models", calls=config.model.max_calls_per_night)
     offered = [
         talk.text("model_agent", title=agent.title, company=talk.text(f"to_{agent.backend}")) for agent in agents

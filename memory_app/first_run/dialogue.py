@@ -11,7 +11,7 @@ from pathlib import Path
 import click
 
 from memory_tiered.errors import RefusedError
-from memory_tiered.text import printable
+from memory_tiered.text.cleaning import printable
 
 _YES = ("y", "yes", "д", "да", "是", "好", "要")
 _NO = ("n", "no", "н", "нет", "否", "不", "不要")

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from memory_tiered import places
 from memory_tiered.config import Config
+from memory_tiered.editing.importing import Item
 from memory_tiered.errors import NotFoundError, RefusedError
-from memory_tiered.importing import Item
 from memory_tiered.transcript import Session
+from pipelines.harvest.sources import find_transcripts
+from pipelines.harvest.sources.base import Transcript
 from pipelines.importers import claude_memory, codex_memories, hermes_memory
-from pipelines.sources import find_transcripts
-from pipelines.sources.base import Transcript
 
 _OBSIDIAN_SETTINGS = (
     "Library/Application Support/obsidian",

@@ -4,8 +4,8 @@ import os
 import sqlite3
 import time
 
-from memory_app.hook import gate, naming
-from memory_app.hook.ledger import Ledger
+from memory_app.hook import by_name, gate
+from memory_app.hook.given import Ledger
 from memory_query import store
 from memory_query.query import read_terms
 from memory_query.search import Hit
@@ -50,7 +50,7 @@ def choose(conn: sqlite3.Connection, prompt: str, here: str | None, ledger: Ledg
     # An entry that rests keeps its place, so that no weaker one moves up for it.
     hits = gate.matches(conn, terms, here)[:MOST_MATCHES]
     matched = {hit.id for hit in hits}
-    named = naming.about_names(conn, words, {term.stem for term in terms if term.share}, here)
+    named = by_name.about_names(conn, words, {term.stem for term in terms if term.share}, here)
     rows = [row for row in named if row["id"] not in matched][:MOST_NAMED]
     offers = [Offer(hit.id, hit.row["version"], "match", hit.text, _label(hit.row, here), hit) for hit in hits]
     offers += [Offer(row["id"], row["version"], "name", row["text"], _label(row, here)) for row in rows]

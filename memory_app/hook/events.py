@@ -4,7 +4,7 @@ import os
 import sqlite3
 
 from memory_app.hook import audience, background, choosing, frame, nights
-from memory_app.hook.ledger import Ledger
+from memory_app.hook.given import Ledger
 from memory_app.hook.protocol import Call
 from memory_query import store
 

@@ -12,14 +12,14 @@ from filelock import FileLock
 
 from memory_app import logs
 from memory_app.refresh import refresh
-from memory_tiered import sessions
 from memory_tiered.config import Config, load_config
+from memory_tiered.records import sessions
 from memory_tiered.report import Report
-from memory_tiered.store import Store
-from pipelines.harvest import harvest_transcripts
-from pipelines.promote import promote_without_model
-from pipelines.sources import find_transcripts, transcript_at
-from pipelines.sources.base import Problem, Transcript
+from memory_tiered.storage.store import Store
+from pipelines.harvest.sources import find_transcripts, transcript_at
+from pipelines.harvest.sources.base import Problem, Transcript
+from pipelines.harvest.stage import harvest_transcripts
+from pipelines.promote.stage import promote_without_model
 
 _SETTLE_SECONDS = 0.5  # an agent writes its last records after it has called the hook
 _QUEUE_SECONDS = 300

@@ -5,7 +5,7 @@ agents, `uninstaller` takes us out again, and `checks` is for `doctor`.
 """
 
 from memory_tiered.report import Report
-from memory_tiered.store import Store
+from memory_tiered.storage.store import Store
 
 
 def refresh_rules(store: Store, report: Report) -> None:

@@ -7,8 +7,8 @@ from collections.abc import Collection, Mapping
 
 from memory_app.install import commands
 from memory_tiered.config import Config
-from memory_tiered.store import hashed
-from memory_tiered.text import shorten
+from memory_tiered.storage.store import hashed
+from memory_tiered.text.cleaning import shorten
 
 END = "<!-- memory-tiered:end -->"
 

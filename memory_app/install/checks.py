@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from memory_app.findings import Finding
 from memory_app.install import block, commands, disk, rules
+from memory_app.install.installed import Install, Ledger
 from memory_app.install.installer import planned
-from memory_app.install.ledger import Install, Ledger
 from memory_app.install.outcome import by_file
 from memory_app.install.parts import OwnFile
 from memory_tiered.errors import RefusedError
-from memory_tiered.findings import Finding
 from memory_tiered.report import Report
-from memory_tiered.store import Store
+from memory_tiered.storage.store import Store
 
 
 def installed_agents(store: Store) -> list[str]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from memory_app.install import block, disk
 from memory_tiered.config import Config
 from memory_tiered.files import write_if_changed
-from memory_tiered.store import hashed
+from memory_tiered.storage.store import hashed
 
 _KEPT = 5
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from memory_tiered.errors import RefusedError
 from memory_tiered.files import write_if_changed
-from memory_tiered.redact import redact
+from memory_tiered.text.redact import redact
 
 
 def real(path: Path) -> Path:

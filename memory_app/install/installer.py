@@ -7,13 +7,14 @@ from pathlib import Path
 from memory_app.install import block, commands, copies, disk, rules
 from memory_app.install.agents import AGENTS
 from memory_app.install.agents.base import Agent
-from memory_app.install.ledger import Install, Ledger
+from memory_app.install.installed import Install, Ledger
 from memory_app.install.outcome import Change, Outcome, by_file, labels, ledger_lock, without
 from memory_app.install.parts import Absent, Part, Rule
-from memory_tiered import places, projects, sealing
+from memory_tiered import places
 from memory_tiered.config import Config
 from memory_tiered.errors import NotFoundError, RefusedError
-from memory_tiered.store import Store
+from memory_tiered.records import projects, sealing
+from memory_tiered.storage.store import Store
 from pipelines.models.programs import find_program
 
 

@@ -6,13 +6,13 @@ from functools import partial
 from pathlib import Path
 
 from memory_app.install import block, commands, disk
-from memory_app.install.ledger import Install, Ledger
+from memory_app.install.installed import Install, Ledger
 from memory_app.install.parts import OwnFile
 from memory_query.store import project_at
-from memory_tiered import entries, projects
 from memory_tiered.errors import RefusedError
+from memory_tiered.records import entries, projects
 from memory_tiered.report import Report
-from memory_tiered.store import Store
+from memory_tiered.storage.store import Store
 
 _READER = "rules"
 _WITHHELD = "(not copied here: read it with `show`)"

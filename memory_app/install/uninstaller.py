@@ -6,7 +6,7 @@ from pathlib import Path
 
 from memory_app.install import commands, copies, disk
 from memory_app.install.agents import AGENTS
-from memory_app.install.ledger import Install, Ledger
+from memory_app.install.installed import Install, Ledger
 from memory_app.install.outcome import Change, Outcome, by_file, labels, ledger_lock, without
 from memory_app.install.parts import Absent, Part, Rule
 from memory_tiered.config import Config

@@ -10,9 +10,9 @@ from pydantic import Field
 from memory_query import store as reader
 from memory_query.render import one_line
 from memory_tiered.config import Config, load_config
-from memory_tiered.entries import Entry
-from memory_tiered.store import Store
-from memory_tiered.text import shorten
+from memory_tiered.records.entries import Entry
+from memory_tiered.storage.store import Store
+from memory_tiered.text.cleaning import shorten
 
 Id = Annotated[str, Field(description="An id from a search, such as L2-45.")]
 Expect = Annotated[int | None, Field(description="Refuse unless the entry is still at this version.")]

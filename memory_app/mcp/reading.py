@@ -8,8 +8,11 @@ from pydantic import Field
 
 from memory_app.mcp.base import Id, Tools, entry_line
 from memory_query import records, render
-from memory_tiered import entities, entries, pairs, questions, timeline
+from memory_tiered import timeline
 from memory_tiered.errors import RefusedError
+from memory_tiered.lookup import entities
+from memory_tiered.records import entries
+from memory_tiered.review import pairs, questions
 from pipelines.meaning.searching import search
 
 _MOST_LINES = 40
@@ -96,7 +99,7 @@ class Reading(Tools):
 
     def status(self) -> str:
         """How the memory stands, as JSON: its size, its sources, the last and next night, and any warnings."""
-        from memory_app.status import status  # it loads every source and scheduler
+        from memory_app.health.status import status  # it loads every source and scheduler
 
         with self.open() as store:
             return _json(status(store))

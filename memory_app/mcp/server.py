@@ -14,9 +14,9 @@ from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 from memory_app.mcp.reading import Reading
 from memory_app.mcp.writing import Writing
 from memory_query.store import QueryError
-from memory_tiered import database
 from memory_tiered.config import load_config
 from memory_tiered.errors import MemoryTieredError
+from memory_tiered.storage import database
 
 # This is all that Codex shows its model about the server, so it names the main tools.
 _INSTRUCTIONS = (

@@ -10,12 +10,15 @@ from pydantic import Field
 from memory_app import saving
 from memory_app.mcp.base import Expect, Id, Tools, entry_line, finish
 from memory_query.render import one_line
-from memory_tiered import answers, edits, entries, forget, projects, questions
 from memory_tiered.api_types import Excerpt
 from memory_tiered.config import AGENTS
-from memory_tiered.entries import Entry
+from memory_tiered.editing import edits
 from memory_tiered.errors import RefusedError
-from memory_tiered.store import Store
+from memory_tiered.forget import forgetting
+from memory_tiered.records import entries, projects
+from memory_tiered.records.entries import Entry
+from memory_tiered.review import answers, questions
+from memory_tiered.storage.store import Store
 
 Kind = Literal["rule", "preference", "fix", "decision", "workflow", "fact", "principle"]
 Action = Literal["change", "correct", "end", "merge", "revert", "pin", "unpin"]
@@ -152,17 +155,17 @@ class Writing(Tools):
         Call it without `confirm`, show the user the list, and confirm once they agree. For what merely no longer
         holds, `edit` with "end".
         """
-        from pipelines.extract.summary import summarise  # its patterns are slow to compile
+        from memory_tiered.prose.summary import summarise  # its patterns are slow to compile
 
         if bool(id) == bool(project):
             raise RefusedError("Give either `id` or `project`.")
         with self.open() as store:
-            plan = forget.preview(store, id, expect=expect) if id else _project_plan(store, str(project))
+            plan = forgetting.preview(store, id, expect=expect) if id else _project_plan(store, str(project))
             if not confirm:
                 going = _excerpts("To be erased:", [*plan.entries, *plan.turns])
                 staying = _excerpts("These match, and would stay:", plan.matches)
                 return "\n".join([*going, *staying, "Nothing is erased until you call this again with confirm."])
-            plan = forget.apply(store, plan, summarise)
+            plan = forgetting.apply(store, plan, summarise)
             erased = f"Erased {len(plan.entries)} entries, and {len(plan.turns)} turns of other sessions."
             return finish(store, erased, *(f"Out of reach: {one_line(place)}" for place in plan.unreached))
 
@@ -195,8 +198,8 @@ def _apply(
             return edits.set_pinned(store, id, action == "pin", expect=expect, actor="agent")
 
 
-def _project_plan(store: Store, name: str) -> forget.Forgetting:
-    plan = forget.preview_project(store, name)
+def _project_plan(store: Store, name: str) -> forgetting.Forgetting:
+    plan = forgetting.preview_project(store, name)
     if projects.is_sealed(store, plan.project) and plan.project != store.here():
         raise RefusedError("That project is sealed. Forget it from inside, or with `memory-tiered forget --project`.")
     return plan

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from memory_tiered import entries
-from memory_tiered.categories import category_name
-from memory_tiered.entries import Entry
-from memory_tiered.language import language
-from memory_tiered.store import Store
+from memory_tiered.records import entries
+from memory_tiered.records.entries import Entry
+from memory_tiered.records.language import language
+from memory_tiered.storage.store import Store
+from memory_tiered.text.categories import category_name
 
 _WORDS = {
     "en": ("Memory", "Principles", "Lessons", "Sessions", "Everywhere", "pinned", "from"),

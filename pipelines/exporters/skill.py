@@ -4,11 +4,11 @@ import json
 import re
 from dataclasses import dataclass
 
-from memory_tiered import entries
-from memory_tiered.entries import Entry
 from memory_tiered.errors import RefusedError
-from memory_tiered.store import Store
-from memory_tiered.text import one_line, shorten
+from memory_tiered.records import entries
+from memory_tiered.records.entries import Entry
+from memory_tiered.storage.store import Store
+from memory_tiered.text.cleaning import one_line, shorten
 
 # The limits of the Agent Skills format.
 _NAME_LENGTH, _DESCRIPTION_LENGTH = 64, 1024

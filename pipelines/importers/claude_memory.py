@@ -9,13 +9,13 @@ from pathlib import Path
 
 from memory_tiered import places
 from memory_tiered.config import Config
-from memory_tiered.importing import Item
-from memory_tiered.text import shorten
+from memory_tiered.editing.importing import Item
+from memory_tiered.text.cleaning import shorten
+from pipelines.harvest.sources import claude
+from pipelines.harvest.sources.base import descend
+from pipelines.harvest.sources.folders import find_folder
 from pipelines.importers import markdown, notes
 from pipelines.importers.reading import Found, each_note, roots
-from pipelines.sources import claude
-from pipelines.sources.base import descend
-from pipelines.sources.folders import find_folder
 
 _KIND_OF_TYPE = {"feedback": "rule", "user": "preference"}
 _OF_SUBAGENTS = ("agent-memory", "agent-memory-local")

@@ -5,11 +5,11 @@ import re
 from pathlib import Path
 
 from memory_tiered import clock, places
-from memory_tiered.importing import Item
-from memory_tiered.text import shorten
+from memory_tiered.editing.importing import Item
+from memory_tiered.text.cleaning import shorten
+from pipelines.harvest.sources.base import descend, home_of, moved
 from pipelines.importers import notes
 from pipelines.importers.reading import Found, each_file, roots
-from pipelines.sources.base import descend, home_of, moved
 
 _FILES = ("MEMORY.md", "memory_summary.md")
 _GROUP = "Task Group:"

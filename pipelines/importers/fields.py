@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from datetime import date
 
 from memory_tiered import clock
+from memory_tiered.editing.importing import Item
 from memory_tiered.errors import RefusedError
-from memory_tiered.importing import Item
-from memory_tiered.text import printable
+from memory_tiered.text.cleaning import printable
 
 _TIERS = {"l1": "L1", "1": "L1", "l2": "L2", "2": "L2", "l3": "L3", "3": "L3"}
 _YES, _NO = ("true", "yes", "1"), ("false", "no", "0", "")

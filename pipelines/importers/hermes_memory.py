@@ -4,11 +4,11 @@ import os
 import re
 from pathlib import Path
 
+from memory_tiered.editing.importing import Item
 from memory_tiered.files import read_text
-from memory_tiered.importing import Item
+from pipelines.harvest.sources import hermes
+from pipelines.harvest.sources.base import descend
 from pipelines.importers.reading import Found, each_file, roots
-from pipelines.sources import hermes
-from pipelines.sources.base import descend
 
 
 def read(path: Path | None) -> Found:

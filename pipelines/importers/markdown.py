@@ -10,9 +10,9 @@ from functools import partial
 from pathlib import Path
 
 from memory_tiered import clock
+from memory_tiered.editing.importing import Item
 from memory_tiered.errors import RefusedError
-from memory_tiered.importing import Item
-from memory_tiered.text import shorten
+from memory_tiered.text.cleaning import shorten
 from pipelines.importers import fields, notes
 from pipelines.importers.notes import Block, Note, Section
 from pipelines.importers.reading import Found, each_note, roots

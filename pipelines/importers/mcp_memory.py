@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from memory_tiered.editing.importing import Item
 from memory_tiered.errors import RefusedError
-from memory_tiered.importing import Item
 from pipelines.importers import fields, json_lines
 from pipelines.importers.reading import Found
 

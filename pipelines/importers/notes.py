@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from memory_tiered.errors import RefusedError
 from memory_tiered.files import read_text
-from memory_tiered.guard import MAX_ENTRY_LENGTH
+from memory_tiered.text.guard import MAX_ENTRY_LENGTH
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(\s*[\w\"'#].*?\n|)(?:---|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL)
 _PROPERTY = re.compile(r"^[ \t]*(\w+)[ \t]*:[ \t]+(.+)$", re.MULTILINE)

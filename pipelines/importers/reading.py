@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+from memory_tiered.editing.importing import Item
 from memory_tiered.errors import NotFoundError, RefusedError
-from memory_tiered.importing import Item
-from pipelines.sources.base import files_under
+from pipelines.harvest.sources.base import files_under
 
 Found = Iterator[Item | RefusedError]
 

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
-from memory_tiered.entries import TIERS
+from memory_tiered.editing.importing import Item
 from memory_tiered.errors import RefusedError
-from memory_tiered.importing import Item
+from memory_tiered.records.entries import TIERS
+from pipelines.harvest.sources import database
+from pipelines.harvest.sources.base import Problem
+from pipelines.harvest.sources.values import Record
 from pipelines.importers import fields
 from pipelines.importers.reading import Found, roots
-from pipelines.sources import database
-from pipelines.sources.base import Problem
-from pipelines.sources.values import Record
 
 # Each field that a column can fill, and the columns that fill it when no flag names one.
 USUAL_COLUMNS = {

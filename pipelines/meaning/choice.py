@@ -1,7 +1,7 @@
 """Which models the settings name. Nothing here needs the extra."""
 
 from memory_tiered.config import MeaningConfig
-from memory_tiered.store import hashed
+from memory_tiered.storage.store import hashed
 
 EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"

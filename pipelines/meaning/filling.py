@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from memory_tiered import vectors
+from memory_tiered.lookup import vectors
 from memory_tiered.report import Report
-from memory_tiered.store import Store
-from pipelines.meaning import choice, local, models
+from memory_tiered.storage.store import Store
+from pipelines.meaning import choice, inference, local
 from pipelines.meaning.pieces import pieces, whole
 from pipelines.models.http import StatusError
 
@@ -36,7 +36,7 @@ def fill(store: Store, report: Report, wanted: Sequence[vectors.Text]) -> None:
 def adopt_model(store: Store) -> None:
     """Drop other models' vectors, once this one has answered. A server may put a new one behind the same name."""
     config = store.config.embeddings
-    rows = models.embed(config, _UNRELATED)
+    rows = inference.embed(config, _UNRELATED)
     vectors.keep_only(store, choice.label(config), rows.shape[1])
     vectors.set_baseline(store, float(np.median((rows @ rows.T)[np.triu_indices(len(rows), 1)])))
 
@@ -51,8 +51,8 @@ def _fill_batch(store: Store, report: Report, batch: Sequence[vectors.Text]) -> 
     config = store.config.embeddings
     split = [[whole(each.text)] if each.n else pieces(each.text) for each in batch]
     distinct = list(dict.fromkeys(piece for found in split for piece in found))
-    rows = models.embed(config, distinct)
-    packed = {piece: models.pack(rows[place : place + 1]) for place, piece in enumerate(distinct)}
+    rows = inference.embed(config, distinct)
+    packed = {piece: inference.pack(rows[place : place + 1]) for place, piece in enumerate(distinct)}
     made = [b"".join(packed[piece] for piece in found) for found in split]
     vectors.keep(store, choice.label(config), rows.shape[1], zip(batch, made, strict=True))
     report.counts["texts embedded"] += len(batch)

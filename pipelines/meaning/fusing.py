@@ -8,9 +8,9 @@ from itertools import islice, pairwise
 import numpy as np
 
 from memory_query.search import FIRST_LESSON, VISIBLE, Hit, repeats
-from memory_tiered import vectors
-from pipelines.meaning import models
-from pipelines.meaning.models import Floats
+from memory_tiered.lookup import vectors
+from pipelines.meaning import inference
+from pipelines.meaning.inference import Floats
 
 _WORDS = 0.7  # what the best hit of the words adds to its closeness, if it is a sure one
 _CHANCE, _SURE = 0.2, 0.9  # the confidence at which words count for nothing, and in full
@@ -35,10 +35,10 @@ def closeness_to(conn: sqlite3.Connection, model: str, query: Floats) -> dict[in
     size, rows = len(query), vectors.of_passages(conn, model, len(query))
     if not rows:
         return {}
-    cosines = np.concatenate([models.unpack(data, size) @ query for data in _blocks(rows)])
+    cosines = np.concatenate([inference.unpack(data, size) @ query for data in _blocks(rows)])
     firsts = np.cumsum([0, *(len(row["data"]) // size for row in rows[:-1])])
     scores = _WHOLE * cosines[firsts] + (1 - _WHOLE) * np.maximum.reduceat(cosines, firsts)
-    scores = models.closeness(_with_neighbours(rows, scores), vectors.baseline(conn))
+    scores = inference.closeness(_with_neighbours(rows, scores), vectors.baseline(conn))
     return dict(zip((row["passage"] for row in rows), scores.tolist(), strict=True))
 
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from memory_query import tokens
-from memory_tiered.text import language_of
+from memory_tiered.text.cleaning import language_of
 from pipelines.meaning.bert import Bert, Floats
 
 # Whole words in the model's vocabulary, where "▁" marks the start of one.

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from memory_tiered import vectors
-from memory_tiered.store import Store
-from pipelines.meaning import choice, models
+from memory_tiered.lookup import vectors
+from memory_tiered.storage.store import Store
+from pipelines.meaning import choice, inference
 from pipelines.meaning.pieces import whole
 
 _ROWS_AT_ONCE = 256  # of the table of every lesson against every other
@@ -20,15 +20,15 @@ class Nearness:
         self._baseline = vectors.baseline(store.conn)
         self._places: dict[str, int] = {}
         self._texts: list[str] = []
-        self._rows: models.Floats = np.empty((0, 0), np.float32)
+        self._rows: inference.Floats = np.empty((0, 0), np.float32)
         self._add(vectors.of_lessons(store, choice.label(self._config), with_proposals=with_proposals))
 
     def learn(self, texts: Iterable[str]) -> None:
         """Call this outside a transaction."""
         if new := [text for text in dict.fromkeys(texts) if text not in self._places]:
-            rows = models.embed(self._config, [whole(text) for text in new])
+            rows = inference.embed(self._config, [whole(text) for text in new])
             # Packed as if stored, so that a night that is stopped and run again decides the same.
-            self._add({text: models.pack(row[None]) for text, row in zip(new, rows, strict=True)})
+            self._add({text: inference.pack(row[None]) for text, row in zip(new, rows, strict=True)})
 
     def near(self, text: str, least: float, limit: int) -> dict[str, float]:
         """The closest texts with their closeness, closest first."""
@@ -50,9 +50,11 @@ class Nearness:
             fitting = {text: data for text, data in packed.items() if len(data) == size}
             self._places |= {text: place for place, text in enumerate(fitting, len(self._texts))}
             self._texts += fitting
-            self._rows = np.concatenate([self._rows.reshape(-1, size), models.unpack(b"".join(fitting.values()), size)])
+            self._rows = np.concatenate(
+                [self._rows.reshape(-1, size), inference.unpack(b"".join(fitting.values()), size)]
+            )
 
-    def _best(self, cosines: models.Floats, texts: Sequence[str], least: float, limit: int) -> dict[str, float]:
-        scores = models.closeness(cosines, self._baseline)
+    def _best(self, cosines: inference.Floats, texts: Sequence[str], least: float, limit: int) -> dict[str, float]:
+        scores = inference.closeness(cosines, self._baseline)
         close = np.flatnonzero(scores >= least)
         return {texts[at]: float(scores[at]) for at in close[np.argsort(-scores[close], kind="stable")[:limit]]}

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from memory_tiered import vectors
-from memory_tiered.entries import Entry
 from memory_tiered.errors import ConfigError
+from memory_tiered.lookup import vectors
+from memory_tiered.records.entries import Entry
+from memory_tiered.records.sessions import Archive
 from memory_tiered.report import Report
-from memory_tiered.sessions import Archive
-from memory_tiered.store import Store
-from pipelines import meaning
-from pipelines.meaning.agreement import is_translation, may_agree
+from memory_tiered.storage.store import Store
+from memory_tiered.text.agreement import is_translation, may_agree
+from pipelines.meaning import stage
 from pipelines.models.base import ModelError
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ class Meanings:
         return vectors.is_private(self._store.conn, self._store.config, source.project, source.folder)
 
     def _load(self) -> "Nearness":
-        meaning.embed_missing(self._store, Report(self._report.stage), lessons_only=True)
+        stage.embed_missing(self._store, Report(self._report.stage), lessons_only=True)
         from pipelines.meaning.nearness import Nearness
 
         return Nearness(self._store, with_proposals=True)
@@ -66,7 +66,7 @@ class Meanings:
 
 def links(store: Store, lessons: Sequence[Entry]) -> dict[str, list[str]]:
     """By id, each lesson's closest lessons and itself. It uses stored vectors only."""
-    if not (store.config.embeddings.is_on and meaning.has_extra()):
+    if not (store.config.embeddings.is_on and stage.has_extra()):
         return {}
     from pipelines.meaning.nearness import Nearness
 

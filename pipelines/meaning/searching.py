@@ -9,12 +9,12 @@ from typing import TypeVar
 
 from memory_query import search as words
 from memory_query.search import Hit
-from memory_tiered import projects, vectors
 from memory_tiered.config import Config, MeaningConfig
 from memory_tiered.errors import ConfigError
-from memory_tiered.text import clean
-from pipelines import meaning
-from pipelines.meaning import choice, reranking
+from memory_tiered.lookup import vectors
+from memory_tiered.records import projects
+from memory_tiered.text.cleaning import clean
+from pipelines.meaning import choice, reranking, stage
 from pipelines.meaning.pieces import whole
 from pipelines.models.base import ModelError
 
@@ -59,13 +59,13 @@ def _by_both(
     limit: int,
     filters: dict[str, str | None],
 ) -> list[Hit]:
-    meaning.require_extra()
-    from pipelines.meaning import fusing, models
+    stage.require_extra()
+    from pipelines.meaning import fusing, inference
 
     if not query:
         return []
     _check_may_ask(conn, config, config.embeddings, here)
-    (vector,) = _in_time(lambda: models.embed(config.embeddings, [query]), config.embeddings)
+    (vector,) = _in_time(lambda: inference.embed(config.embeddings, [query]), config.embeddings)
     conn.execute("BEGIN")  # one view of the store, whatever a writer does meanwhile
     try:
         close = fusing.closeness_to(conn, choice.label(config.embeddings), vector)
@@ -78,7 +78,7 @@ def _by_both(
 
 
 def _reranked(conn: sqlite3.Connection, config: Config, query: str, here: str | None, hits: list[Hit]) -> list[Hit]:
-    from pipelines.meaning import models
+    from pipelines.meaning import inference
 
     reranker = config.reranker
     _check_may_ask(conn, config, reranker, here)
@@ -86,7 +86,7 @@ def _reranked(conn: sqlite3.Connection, config: Config, query: str, here: str | 
     read = [hit for hit in read if not (reranker.is_remote and _is_private(conn, config, hit))]
     if not read:
         return hits
-    odds = _in_time(lambda: models.rerank(reranker, query, [whole(hit.text) for hit in read]), reranker)
+    odds = _in_time(lambda: inference.rerank(reranker, query, [whole(hit.text) for hit in read]), reranker)
     return reranking.reorder(query, hits, dict(zip(read, odds, strict=True)))
 
 

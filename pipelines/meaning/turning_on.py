@@ -5,9 +5,8 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from memory_tiered.config import Config, MeaningConfig
-from memory_tiered.store import Store
-from pipelines import meaning
-from pipelines.meaning import choice
+from memory_tiered.storage.store import Store
+from pipelines.meaning import choice, stage
 
 
 def chosen(config: Config, model: str | None, url: str | None, key_env: str | None, rerank: bool | None) -> Config:
@@ -41,8 +40,8 @@ def plan(store: Store) -> list[str]:
     embeddings, reranker = store.config.embeddings, store.config.reranker
     if not embeddings.is_on:
         return ["Every vector will be deleted. Downloaded models stay in Hugging Face's cache."]
-    meaning.require_extra()
-    texts = meaning.missing(store)
+    stage.require_extra()
+    texts = stage.missing(store)
     sends = "these texts, new ones each night, proposed lessons and each query"
     lines = [
         f"To embed: {len(texts):,} texts, of {sum(len(each.text) for each in texts):,} characters in all.",
@@ -73,11 +72,11 @@ def fetch_and_try(config: Config) -> None:
     """Raises a ModelError unless each model that is turned on answers."""
     if not config.embeddings.is_on:
         return
-    from pipelines.meaning import local, models
+    from pipelines.meaning import inference, local
 
     for model, default in ((config.embeddings, choice.EMBEDDER), (config.reranker, choice.RERANKER)):
         if model.backend == "local":
             local.download(model.name or default)
-    models.embed(config.embeddings, ["memory"])
+    inference.embed(config.embeddings, ["memory"])
     if config.reranker.is_on:
-        models.rerank(config.reranker, "memory", ["memory"])
+        inference.rerank(config.reranker, "memory", ["memory"])

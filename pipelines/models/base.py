@@ -7,7 +7,8 @@ from typing import Any
 
 from memory_tiered.errors import MemoryTieredError
 
-# Two marks by which our own calls are known: the harvest looks for the first, the prompt hook for the second.
+# The marks by which our own calls are known: the harvest looks for the first two, the prompt hook for the last.
+OWN_PROMPT = "[memory-tiered request]"
 CALL_FOLDER_PREFIX = "memory-tiered-call"
 CALL_VARIABLE = "MEMORY_TIERED_CALL"
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from memory_tiered.text import clean, one_line, shorten
+from memory_tiered.text.cleaning import clean, one_line, shorten
 from pipelines.models.base import ModelError, Request, dig, json_object
 
 SIGN_IN = re.compile(

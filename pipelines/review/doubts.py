@@ -4,11 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from memory_tiered import pairs, runs
 from memory_tiered.clock import days_between
-from memory_tiered.entries import Entry
-from memory_tiered.questions import Doubt
-from memory_tiered.store import Store
+from memory_tiered.records import runs
+from memory_tiered.records.entries import Entry
+from memory_tiered.review import pairs
+from memory_tiered.review.questions import Doubt
+from memory_tiered.storage.store import Store
 from pipelines.review.spoken import MONTH, is_exception, month_ago
 
 _FADED = 0.5  # strength

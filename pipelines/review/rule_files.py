@@ -7,18 +7,22 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from memory_tiered import likeness, pairs, places, projects
-from memory_tiered.entries import Entry
+from memory_tiered import places
 from memory_tiered.errors import RefusedError
 from memory_tiered.files import read_text
-from memory_tiered.questions import Doubt
+from memory_tiered.lookup import similar
+from memory_tiered.prose.sentences import MAX_LESSON, sentences, size
+from memory_tiered.records import projects
+from memory_tiered.records.entries import Entry
 from memory_tiered.report import Report
-from memory_tiered.sessions import Turn
-from memory_tiered.store import Store
-from memory_tiered.text import clean, one_line
-from pipelines.extract.prose import MAX_LESSON, sentences, size
+from memory_tiered.review import pairs
+from memory_tiered.review.questions import Doubt
+from memory_tiered.storage.store import Store
+from memory_tiered.text import likeness
+from memory_tiered.text.cleaning import clean, one_line
+from memory_tiered.transcript import Turn
+from pipelines.harvest.sources.base import home_of, moved
 from pipelines.review.spoken import is_exception
-from pipelines.sources.base import home_of, moved
 
 # For each agent: the variable that moves its folder, that folder, and the files in it that hold everywhere.
 _GLOBAL_FILES = (
@@ -95,8 +99,8 @@ def _statements(text: str) -> Iterator[str]:
 def disagreements(known: Sequence[Entry], rules: Sequence[Rule]) -> Iterator[Doubt]:
     if not rules:
         return
-    lessons = likeness.Shelf((entry.text, entry) for entry in known)
-    earlier: likeness.Shelf[Rule] = likeness.Shelf()
+    lessons = similar.Shelf((entry.text, entry) for entry in known)
+    earlier: similar.Shelf[Rule] = similar.Shelf()
     for rule in rules:
         shown = {"file": rule.file, "text": rule.text}
         for entry in lessons.close_to(rule.text):

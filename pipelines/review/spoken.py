@@ -7,15 +7,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
-from memory_tiered import entries, evidence, guard, likeness, pairs
 from memory_tiered.clock import local_day, to_time
-from memory_tiered.entries import Entry
-from memory_tiered.questions import Doubt
-from memory_tiered.sessions import Turn
-from memory_tiered.store import Store
-from pipelines.extract.cues import Cue
-from pipelines.extract.prose import MAX_LESSON, Sentence, finished
-from pipelines.extract.voice import own_sentences
+from memory_tiered.lookup import similar
+from memory_tiered.prose.cues import Cue
+from memory_tiered.prose.sentences import MAX_LESSON, Sentence, finished
+from memory_tiered.prose.voice import own_sentences
+from memory_tiered.records import entries, evidence
+from memory_tiered.records.entries import Entry
+from memory_tiered.review import pairs
+from memory_tiered.review.questions import Doubt
+from memory_tiered.storage.store import Store
+from memory_tiered.text import guard, likeness
+from memory_tiered.transcript import Turn
 
 MONTH = 30  # days
 _TURNS_READ = 3000
@@ -95,7 +98,7 @@ def _states(sentence: Sentence) -> bool:
 
 def about_lessons(store: Store, known: Sequence[Entry], said: Sequence[Saying]) -> Iterator[Doubt]:
     lessons = {entry.id: entry for entry in known}
-    shelf = likeness.Shelf((entry.text, entry) for entry in known)
+    shelf = similar.Shelf((entry.text, entry) for entry in known)
     recalled = _recalled_before(store)
     agreed: defaultdict[str, list[Turn]] = defaultdict(list)
     disputed: dict[str, Doubt] = {}
@@ -174,7 +177,7 @@ def about_person(store: Store, said: Sequence[Saying]) -> Iterator[Doubt]:
         if saying.sealed or not _ABOUT_ONESELF.match(saying.sentence.gist) or saying.sentence.has(Cue.MOMENT):
             continue
         text = finished(saying.text)
-        near = likeness.nearest(store, text, ended=True)
+        near = similar.nearest(store, text, ended=True)
         is_known = any(likeness.compare(text, each.text).relation != "unrelated" for each in near) or any(
             saying.turn.id in each.sources for each in near
         )

@@ -10,7 +10,7 @@ import pytest
 
 from memory_app.install.checks import checks
 from memory_tiered.config import load_config
-from memory_tiered.store import Store
+from memory_tiered.storage.store import Store
 from tests.e2e.agents import AGENTS
 from tests.e2e.mock_model import Mcp, Shell
 

@@ -1,6 +1,6 @@
 import pytest
 
-from memory_tiered.sessions import Turn
+from memory_tiered.transcript import Turn
 
 ROLES = {"P": "user", "A": "assistant", "T": "tool", "R": "tool", "X": "assistant"}
 

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memory_tiered.entries import LESSON_KINDS
-from pipelines.extract import cues
-from pipelines.extract.cues import Cue
-from pipelines.extract.lessons import propose
-from pipelines.extract.summary import summarise
+from memory_tiered.prose import cues
+from memory_tiered.prose.cues import Cue
+from memory_tiered.prose.summary import summarise
+from memory_tiered.records.entries import LESSON_KINDS
+from pipelines.promote.extract.lessons import propose
 
 PIECES = [
     *("Always use ", "Remember: ", "No, ", "The problem is that ", "Fix: ", "fails because ", "Tests pass. ", "`x`"),

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pipelines.extract.lessons import propose
+from pipelines.promote.extract.lessons import propose
 
 CAUSE = "A: The problem is that `sharp` ships no binary for Alpine, so the install tries to compile it and fails."
 FIX = "A: I switched the base image to `node:22-slim`."

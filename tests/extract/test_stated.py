@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from pipelines.extract.lessons import propose
-from pipelines.extract.voice import own_prose
+from memory_tiered.prose.voice import own_prose
+from pipelines.promote.extract.lessons import propose
 
 RULES = [
     "We always use pnpm here, never npm.",

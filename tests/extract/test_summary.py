@@ -2,8 +2,8 @@
 
 import pytest
 
-from memory_tiered import outline
-from pipelines.extract.summary import summarise
+from memory_tiered.prose.summary import summarise
+from memory_tiered.text import outline
 
 
 def test_a_summary_tells_what_was_asked_done_failed_and_how_it_ended(talk):

@@ -10,10 +10,10 @@ from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
-from memory_app import doctor
 from memory_app.demo import write_week
+from memory_app.health import doctor
 from memory_tiered.config import load_config
-from memory_tiered.store import Store
+from memory_tiered.storage.store import Store
 from tests.vault import checker
 
 HERE = Path(__file__).parent

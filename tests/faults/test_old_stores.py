@@ -10,9 +10,10 @@ from pathlib import Path
 import pytest
 
 from memory_query.store import FORMAT_VERSION
-from memory_tiered import entries, timeline
+from memory_tiered import timeline
 from memory_tiered.config import load_config
-from memory_tiered.store import Store
+from memory_tiered.records import entries
+from memory_tiered.storage.store import Store
 from tests.faults import nights
 
 STORES = Path(__file__).parents[1] / "fixtures" / "stores"

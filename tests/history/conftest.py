@@ -4,9 +4,9 @@ from datetime import UTC, datetime
 import pytest
 
 from cron.runner import run_stages
-from memory_app.night import STAGES
-from memory_tiered import entries, evidence, sessions, versions
-from memory_tiered.entries import Content
+from memory_app.night.stages import STAGES
+from memory_tiered.records import entries, evidence, sessions, versions
+from memory_tiered.records.entries import Content
 
 
 class World:

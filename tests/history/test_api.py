@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 
 import memory_tiered
-from memory_tiered import Memory, NotFoundError, RefusedError, StaleVersionError, StoreError, entries, questions
+from memory_tiered import Memory, NotFoundError, RefusedError, StaleVersionError, StoreError
+from memory_tiered.records import entries
+from memory_tiered.review import questions
 
 PAGE = Path(__file__).parents[2] / "docs" / "python-api.md"
 

@@ -1,7 +1,8 @@
 import pytest
 
-from memory_tiered import adding, edits, entries, evidence, versions
+from memory_tiered.editing import adding, edits
 from memory_tiered.errors import RefusedError
+from memory_tiered.records import entries, evidence, versions
 
 
 def test_the_commands_keep_a_dated_history(cli, query):

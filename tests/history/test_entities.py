@@ -1,7 +1,9 @@
 import pytest
 
-from memory_tiered import adding, edits, entities, forget
-from memory_tiered.entity_names import aliases_in, mentions, names_in
+from memory_tiered.editing import adding, edits
+from memory_tiered.forget import forgetting
+from memory_tiered.lookup import entities
+from memory_tiered.text.names import aliases_in, mentions, names_in
 
 
 @pytest.mark.parametrize(
@@ -71,7 +73,7 @@ def test_everything_about_a_name_follows_aliases_and_edits(store, cli):
     assert found(store, "bobby") == [*ids[:2], "L2-4"]
     assert {"name": "Robert", "kind": "person", "count": 3} in cli.json("entity")
     edits.end(store, "L2-4")
-    forget.forget_entry(store, ids[0])
+    forgetting.forget_entry(store, ids[0])
     assert "No entry names" in cli("entity", "Robert").stderr
 
 

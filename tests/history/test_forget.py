@@ -3,11 +3,14 @@ from dataclasses import replace
 
 import pytest
 
-from memory_tiered import adding, backups, edits, entries, evidence, forget, index, projects, sessions, versions
+from memory_tiered.editing import adding, edits
 from memory_tiered.errors import NotFoundError, StaleVersionError
-from memory_tiered.store import Store
+from memory_tiered.forget import forgetting
+from memory_tiered.prose.summary import summarise
+from memory_tiered.records import entries, evidence, projects, sessions, versions
+from memory_tiered.storage import backups, index
+from memory_tiered.storage.store import Store
 from memory_tiered.transcript import Message, Recall, Session
-from pipelines.extract.summary import summarise
 
 MARKER = "zorblax"
 RULE = "From now on, always deploy through the zorblax gateway."
@@ -85,7 +88,7 @@ def test_it_needs_a_yes_and_a_dry_run_erases_nothing(world, cli):
 def test_an_echo_goes_in_any_language_and_form(world, rule, echo, marker):
     world.talk("one", "Please tidy the report.", "It is tidy.", rule, echo)
     world.night("harvest")
-    forget.forget_entry(world.store, world.learn(rule, "L1-1.3"))
+    forgetting.forget_entry(world.store, world.learn(rule, "L1-1.3"))
     assert world.holding(marker) == []
     assert world.turns("L1-1") == ["Please tidy the report.", "It is tidy."]
 
@@ -103,7 +106,7 @@ def test_old_versions_merged_doubles_and_drafts_lose_it(world):
     edits.change(world.store, lesson, "Deploy by hand.")
     edits.set_pinned(world.store, draft, True)
 
-    plan = forget.forget_entry(world.store, double)
+    plan = forgetting.forget_entry(world.store, double)
 
     assert [each.id for each in plan.entries] == [lesson, double]
     assert [each.id for each in plan.flagged] == [draft]
@@ -116,7 +119,7 @@ def test_what_only_matches_is_listed_and_left(world):
     world.talk("two", "Why is zorblax so slow on Mondays?", "It runs its backup then.")
     world.night("harvest")
     other = adding.add_text(world.store, "Zorblax bills us monthly.").entry.id
-    plan = forget.forget_entry(world.store, world.learn(RULE, "L1-1.3"))
+    plan = forgetting.forget_entry(world.store, world.learn(RULE, "L1-1.3"))
     assert {other, "L1-2.1"} <= {each.id for each in plan.matches}
     assert world.get(other).text == "Zorblax bills us monthly."
     assert len(world.turns("L1-2")) == 2
@@ -126,7 +129,7 @@ def test_a_second_lesson_from_the_same_message_stays_and_is_flagged(world):
     world.talk("one", f"{RULE} And never squash commits.", "Understood.")
     world.night("harvest")
     lesson, sibling = world.learn(RULE, "L1-1.1"), world.learn("Never squash commits.", "L1-1.1")
-    forget.forget_entry(world.store, lesson)
+    forgetting.forget_entry(world.store, lesson)
     assert (world.get(sibling).text, world.get(sibling).flagged) == ("Never squash commits.", True)
     assert world.holding(MARKER) == []
 
@@ -135,7 +138,7 @@ def test_an_uncited_restatement_goes_but_its_opposite_stays(world):
     world.talk("one", "Squash the fixup commits.", "Done.")
     world.talk("two", "As before: squash the fixup commits!", "Done.", "Fixup branch: squash no fixup commits.", "OK.")
     world.night("harvest")
-    plan = forget.forget_entry(world.store, world.learn("Squash the fixup commits.", "L1-1.1"))
+    plan = forgetting.forget_entry(world.store, world.learn("Squash the fixup commits.", "L1-1.1"))
     assert [each.id for each in plan.turns] == ["L1-1.1", "L1-2.1"]
 
 
@@ -151,7 +154,7 @@ def test_the_title_files_and_commits_of_a_session_do_not_bring_it_back(world):
     about = {"name": "Zorblax set-up", "files": ["src/zorblax.py", "src/app.py"], "commits": ["Use zorblax"]}
     texts = ["Tidy the report.", "Done.", RULE, "Understood."]
     session_id = save(world, *texts, **about)
-    forget.forget_entry(world.store, world.learn(RULE, f"{session_id}.3"), summarise)
+    forgetting.forget_entry(world.store, world.learn(RULE, f"{session_id}.3"), summarise)
     save(world, *texts, "One more thing.", **about)
     assert world.holding(MARKER) == []
     assert sessions.select(world.store)[0].files == ("src/app.py",)
@@ -162,7 +165,7 @@ def test_a_session_that_recalled_it_loses_the_query_and_the_echo(world):
     recalls = [Recall("call", "2026-03-10T09:00:30Z", "zorblax host", [entry.id])]
     texts = ["Where do we try things out?", "Memory says: zorblax."]
     save(world, *texts, recalls=recalls)
-    forget.forget_entry(world.store, entry.id)
+    forgetting.forget_entry(world.store, entry.id)
     save(world, *texts, recalls=recalls)
     assert world.holding(MARKER) == []
     assert world.turns("L1-1") == texts[:1]
@@ -175,7 +178,7 @@ def test_a_session_takes_its_own_lessons_and_rewords_shared_ones(world):
     own = world.learn(RULE, "L1-1.1")
     shared = world.learn("Always lint first, as at zorblax.", "L1-1.3", "L1-2.1")
 
-    plan = forget.forget_entry(world.store, "one")
+    plan = forgetting.forget_entry(world.store, "one")
 
     assert [each.id for each in plan.entries] == ["L1-1", own]
     found = world.get(shared)
@@ -188,12 +191,12 @@ def test_a_session_takes_its_own_lessons_and_rewords_shared_ones(world):
 def test_a_single_turn(world):
     talk_about_it(world)
     world.night()
-    forget.forget_entry(world.store, "l1-1.3")
+    forgetting.forget_entry(world.store, "l1-1.3")
     world.night("sync")
     assert world.holding(MARKER) == []
     assert [turn.n for turn in sessions.turns(world.store, "L1-1")] == [1, 2, 5, 6]
     with pytest.raises(NotFoundError, match="no turn"):
-        forget.preview(world.store, "L1-1.3")
+        forgetting.preview(world.store, "L1-1.3")
 
 
 @pytest.mark.parametrize("selected_by", ["Zorblax", "{folder}", "{folder}/src"])
@@ -227,14 +230,14 @@ def test_a_copy_from_before_the_lesson_is_purged_by_keys_alone(world, tmp_path):
     talk_about_it(world)
     world.night("harvest")
     copy = shutil.move(backups.save(world.store.conn, world.store.config, "2026-03-09"), tmp_path / "copy.db")
-    forget.forget_entry(world.store, world.learn(RULE, "L1-1.3"))
+    forgetting.forget_entry(world.store, world.learn(RULE, "L1-1.3"))
 
-    forget.reapply(world.store.config, copy, forget.tombstones(world.store))
+    forgetting.reapply(world.store.config, copy, forgetting.tombstones(world.store))
 
     assert MARKER.encode() not in copy.read_bytes().lower()
     with Store.open(replace(world.store.config, db=copy)) as restored:
         assert len(sessions.turns(restored, "L1-1")) == 4
-        assert forget.tombstones(restored) >= forget.tombstones(world.store)
+        assert forgetting.tombstones(restored) >= forgetting.tombstones(world.store)
 
 
 def test_a_backup_that_cannot_be_opened_is_named(world):
@@ -242,7 +245,7 @@ def test_a_backup_that_cannot_be_opened_is_named(world):
     world.store.config.backups.mkdir()
     (world.store.config.backups / "memory-2026-03-01.db").write_text("not a database, " * 100)
     (world.home / "memory.db.2026-03-02-damaged").write_text(RULE)
-    backup, damaged, *_ = forget.forget_entry(world.store, entry.id).unreached
+    backup, damaged, *_ = forgetting.forget_entry(world.store, entry.id).unreached
     assert "memory-2026-03-01.db" in backup
     assert "memory.db.2026-03-02-damaged" in damaged
     assert entries.find(world.store, entry.id) is None
@@ -261,7 +264,7 @@ def test_a_forgotten_draft_is_not_made_again_and_its_lessons_stay(world):
         world.learn(text, f"L1-{number}.1")
     world.night("distill")
     (draft,) = entries.current(world.store, "L3")
-    forget.forget_entry(world.store, draft.id)
+    forgetting.forget_entry(world.store, draft.id)
     world.night("distill")
     assert entries.current(world.store, "L3") == []
     assert world.lessons() == texts
@@ -270,6 +273,6 @@ def test_a_forgotten_draft_is_not_made_again_and_its_lessons_stay(world):
 def test_a_stale_version_is_refused_and_an_id_is_never_reused(world):
     entry = adding.add_text(world.store, RULE).entry
     with pytest.raises(StaleVersionError):
-        forget.preview(world.store, entry.id, expect=2)
-    forget.forget_entry(world.store, entry.id)
+        forgetting.preview(world.store, entry.id, expect=2)
+    forgetting.forget_entry(world.store, entry.id)
     assert adding.add_text(world.store, RULE).entry.id == "L2-2"

@@ -13,10 +13,14 @@ from hypothesis import strategies as st
 
 from memory_query.records import record
 from memory_query.search import search
-from memory_tiered import adding, archive, edits, entries, forget, index
 from memory_tiered.config import load_config
+from memory_tiered.editing import adding, edits
 from memory_tiered.errors import NotFoundError, RefusedError, StaleVersionError
-from memory_tiered.store import Store
+from memory_tiered.forget import forgetting
+from memory_tiered.records import entries
+from memory_tiered.storage import index
+from memory_tiered.storage.store import Store
+from memory_tiered.transfer import archive
 
 DAYS = [(date(2025, 1, 1) + timedelta(days=number)).isoformat() for number in range(12)]
 SUBJECTS = ["walrus", "pelican", "lantern", "quartz", "meadow"]
@@ -143,7 +147,7 @@ class Both:
             edits.change(self.store, entry_id, "Too late.", expect=len(found.versions) + 1)
 
     def forget(self, entry_id, _):
-        forget.forget_entry(self.store, entry_id)
+        forgetting.forget_entry(self.store, entry_id)
         self.model = {key: each for key, each in self.model.items() if self.survivor(key) != self.survivor(entry_id)}
         with pytest.raises(NotFoundError):
             entries.look_up(self.store, entry_id)

@@ -1,7 +1,8 @@
 import pytest
 
-from memory_tiered import edits, entries, undo, versions
+from memory_tiered.editing import edits, undo
 from memory_tiered.errors import NotFoundError
+from memory_tiered.records import entries, versions
 
 SQUASH, KEEP = "Always squash commits in this repo.", "Never squash commits in this repo."
 

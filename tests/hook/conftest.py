@@ -6,7 +6,7 @@ import pytest
 from cron import timetable
 from memory_app.hook import events
 from memory_app.hook.protocol import Call
-from memory_tiered import adding
+from memory_tiered.editing import adding
 from tests.conftest import Command
 
 

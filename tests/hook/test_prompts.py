@@ -8,11 +8,12 @@ from hypothesis import strategies as st
 
 from memory_app.hook import frame
 from memory_app.hook.choosing import Offer
-from memory_tiered import edits, sessions
 from memory_tiered.config import load_config
-from memory_tiered.store import Store
+from memory_tiered.editing import edits
+from memory_tiered.prose.summary import summarise
+from memory_tiered.records import sessions
+from memory_tiered.storage.store import Store
 from memory_tiered.transcript import Message, Session
-from pipelines.extract.summary import summarise
 
 PNPM = "Install dependencies with pnpm, never with npm."
 ASKED = "please install the dependencies"

@@ -11,10 +11,11 @@ from pathlib import Path
 import pytest
 
 from memory_app.hook import background, nights, session_end
-from memory_tiered import entries, questions, runs
 from memory_tiered.config import load_config
+from memory_tiered.records import entries, runs
 from memory_tiered.report import Report
-from memory_tiered.store import Store
+from memory_tiered.review import questions
+from memory_tiered.storage.store import Store
 
 HOMES = Path(__file__).parents[1] / "fixtures" / "agent-homes"
 SESSIONS = json.loads((HOMES / "expected.json").read_text(encoding="utf-8"))["sessions"]

@@ -4,8 +4,8 @@ import stat
 import pytest
 
 from memory_app.install import installer, uninstaller
-from memory_tiered import adding, edits
 from memory_tiered.config import AGENTS
+from memory_tiered.editing import adding, edits
 
 
 @pytest.fixture

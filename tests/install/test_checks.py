@@ -3,7 +3,7 @@ import pytest
 from memory_app.install import commands, installer
 from memory_app.install.checks import checks, installed_agents
 from memory_tiered.config import AGENTS, load_config
-from memory_tiered.store import Store
+from memory_tiered.storage.store import Store
 
 
 def test_after_an_install_only_the_trust_of_codex_is_missing(install, store, home):

@@ -8,7 +8,8 @@ from types import SimpleNamespace
 import pytest
 
 from memory_app.install import commands
-from memory_tiered import adding, entries
+from memory_tiered.editing import adding
+from memory_tiered.records import entries
 
 FACT = "The invoice exporter needs the zephyr flag for quarterly reports"
 PROMPT = "which flag does the invoice exporter need for quarterly reports?"

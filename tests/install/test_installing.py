@@ -10,7 +10,7 @@ import yaml
 
 from memory_app.install import commands, installer, uninstaller
 from memory_tiered.config import AGENTS, load_config
-from memory_tiered.store import Store
+from memory_tiered.storage.store import Store
 
 THEIR_HOOK = {"hooks": [{"type": "command", "command": "notify-send done"}]}
 SETTINGS = {

@@ -6,9 +6,9 @@ import pytest
 
 from memory_app.install import block, installer, refresh_rules
 from memory_app.install.checks import checks
-from memory_tiered import adding, edits
+from memory_tiered.editing import adding, edits
 from memory_tiered.report import Report
-from memory_tiered.store import Store
+from memory_tiered.storage.store import Store
 
 GLOBAL_FILES = {
     "claude": ".claude/CLAUDE.md",
@@ -226,10 +226,10 @@ def test_a_dry_run_previews_and_writes_nothing(install, pin, store, snapshot):
 SCRIPT = """
 import sys
 from memory_app.install import refresh_rules
-from memory_tiered import adding, edits
+from memory_tiered.editing import adding, edits
 from memory_tiered.config import load_config
 from memory_tiered.report import Report
-from memory_tiered.store import Store
+from memory_tiered.storage.store import Store
 
 store = Store.open(load_config())
 for text in sys.argv[1:]:

@@ -7,9 +7,9 @@ import subprocess
 
 import mcp
 
-from memory_tiered import entries
 from memory_tiered.config import load_config
-from memory_tiered.store import Store
+from memory_tiered.records import entries
+from memory_tiered.storage.store import Store
 from tests.conftest import Command
 
 PROGRAM = Command("memory-tiered").path

@@ -9,8 +9,10 @@ import pytest
 
 import memory_app
 from memory_app.mcp.server import build
-from memory_tiered import adding, entries, evidence, questions
-from memory_tiered.entries import Content
+from memory_tiered.editing import adding
+from memory_tiered.records import entries, evidence
+from memory_tiered.records.entries import Content
+from memory_tiered.review import questions
 
 # Released names and arguments stay for ever. Add to this table, and never take from it.
 READ = {

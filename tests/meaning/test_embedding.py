@@ -8,9 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memory_query.search import search
-from memory_tiered import adding, backups, edits, forget, index, vectors
 from memory_tiered.config import load_config
+from memory_tiered.editing import adding, edits
 from memory_tiered.errors import ConfigError
+from memory_tiered.forget import forgetting
+from memory_tiered.lookup import vectors
+from memory_tiered.storage import backups, index
 from pipelines.meaning.pieces import pieces
 
 
@@ -94,8 +97,8 @@ def test_vectors_go_with_their_text_in_backups_too(world, db):
     with world.open() as store:
         edits.correct(store, changed, "Upload it whole.")
         backups.save(store.conn, store.config, "2026-03-02")
-        forget.forget_entry(store, forgotten)
-        forget.forget_entry(store, "L1-1.2")
+        forgetting.forget_entry(store, forgotten)
+        forgetting.forget_entry(store, "L1-1.2")
         (backup,) = backups.existing(store.config)
     for file in (db, backup):
         assert set(rows(file)) - {("L1-1", None)} == {("L1-1", 1), (kept, None)}
@@ -108,7 +111,7 @@ def test_plain_search_finds_a_lesson_by_its_translations_while_they_hold(world):
         vectors.keep_translations(store, [(entry, ["compress"]) for entry in vectors.untranslated(store)])
         assert sorted(hit.id for hit in search(store.conn, "compressing")) == ids
         edits.correct(store, changed, "直接上传。")
-        forget.forget_entry(store, forgotten)
+        forgetting.forget_entry(store, forgotten)
         assert [hit.id for hit in search(store.conn, "compressing")] == [kept]
         assert (vectors.untranslated(store), index.faults(store.conn)) == ([(changed, "直接上传。")], [])
         vectors.drop_translations(store)

@@ -1,5 +1,5 @@
 from memory_app.mcp.reading import Reading
-from memory_tiered import adding
+from memory_tiered.editing import adding
 
 LESSON = "The bot needs the drive permission first."
 

@@ -1,7 +1,7 @@
 import pytest
 
-from memory_tiered import adding
-from pipelines.meaning.agreement import is_translation, may_agree
+from memory_tiered.editing import adding
+from memory_tiered.text.agreement import is_translation, may_agree
 
 ENGLISH, CHINESE = "Always round the invoice total.", "以后发票总额都要取整。"
 

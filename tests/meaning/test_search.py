@@ -6,8 +6,8 @@ from datetime import date
 import pytest
 
 from memory_query.store import connect, project_at
-from memory_tiered import adding, edits
 from memory_tiered.config import load_config
+from memory_tiered.editing import adding, edits
 from pipelines.meaning.searching import search
 
 PERMISSION = "The bot needs the drive permission first."

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from memory_tiered.config import load_config
-from pipelines.models import open_backend
+from pipelines.models.backends import open_backend
 from pipelines.models.base import ModelError, Request
 
 SCHEMA = {

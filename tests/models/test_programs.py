@@ -4,7 +4,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from pipelines.models import available, programs
+from pipelines.models import programs
+from pipelines.models.backends import available
 from pipelines.models.programs import find_program
 from tests.models.conftest import REQUEST, backend, failure
 

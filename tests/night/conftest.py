@@ -5,10 +5,10 @@ from datetime import datetime
 import pytest
 
 from cron.runner import run_stages
-from memory_app.night import STAGES
-from memory_tiered import entries
+from memory_app.night.stages import STAGES
 from memory_tiered.config import load_config
-from memory_tiered.store import Store
+from memory_tiered.records import entries
+from memory_tiered.storage.store import Store
 
 
 class World:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from memory_tiered import sessions
+from memory_tiered.records import sessions
 
 HOMES = Path(__file__).parents[1] / "fixtures" / "agent-homes"
 EXPECTED = json.loads((HOMES / "expected.json").read_text(encoding="utf-8"))["sessions"]

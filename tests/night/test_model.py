@@ -8,8 +8,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from memory_tiered import adding, edits, entries
-from pipelines.asking import digest
+from memory_tiered.editing import adding, edits
+from memory_tiered.records import entries
+from pipelines.promote import digest
 
 PNPM = "We always use pnpm here, never npm."
 TOKEN = "ghp_" + "q7ZrT2mXw9LbV4nKc8HdY3pF6sJg1AeU5oRi"

@@ -1,7 +1,8 @@
 import pytest
 
-from memory_tiered import adding, edits, entries, usage
-from memory_tiered.ageing import strength
+from memory_tiered.editing import adding, edits
+from memory_tiered.records import entries, usage
+from memory_tiered.records.ageing import strength
 
 SQUASH = "Always squash commits before merging."
 NO_SQUASH = "Never squash commits before merging."

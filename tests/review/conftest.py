@@ -3,12 +3,15 @@ from itertools import count
 
 import pytest
 
-from memory_tiered import adding, clock, questions, sessions
+from memory_tiered import clock
+from memory_tiered.editing import adding
+from memory_tiered.prose.summary import summarise
+from memory_tiered.records import sessions
+from memory_tiered.records.sealing import project_named
 from memory_tiered.report import Report
-from memory_tiered.sealing import project_named
+from memory_tiered.review import questions
 from memory_tiered.transcript import Message, Recall, Session
-from pipelines.extract.summary import summarise
-from pipelines.review import review
+from pipelines.review.stage import review
 
 
 class Person:

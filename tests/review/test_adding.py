@@ -1,8 +1,11 @@
 import pytest
 
-from memory_tiered import adding, edits, entries, guard, likeness
-from memory_tiered.entries import Content
+from memory_tiered.editing import adding, edits
 from memory_tiered.errors import RefusedError
+from memory_tiered.lookup import similar
+from memory_tiered.records import entries
+from memory_tiered.records.entries import Content
+from memory_tiered.text import guard
 
 TOKEN = "ghp_" + "a1B2" * 9
 
@@ -113,9 +116,9 @@ def test_nearest_keeps_seals_and_ended_entries_apart(store):
     sealed = adding.add_text(store, "Deploy with Helm", project="client").entry
     ended = edits.end(store, adding.add_text(store, "Deploy with Ansible").entry.id)
     store.conn.execute("UPDATE projects SET sealed = 1")
-    assert likeness.nearest(store, "deploy") == []
-    assert [each.id for each in likeness.nearest(store, "deploy", project="client")] == [sealed.id]
-    assert [each.id for each in likeness.nearest(store, "deploy", ended=True)] == [ended.id]
+    assert similar.nearest(store, "deploy") == []
+    assert [each.id for each in similar.nearest(store, "deploy", project="client")] == [sealed.id]
+    assert [each.id for each in similar.nearest(store, "deploy", ended=True)] == [ended.id]
     assert adding.add_text(store, "Never deploy with Helm").conflicts == ()
 
 

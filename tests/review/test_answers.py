@@ -4,8 +4,11 @@ from datetime import timedelta
 
 import pytest
 
-from memory_tiered import answers, clock, edits, entries, pairs, questions
+from memory_tiered import clock
+from memory_tiered.editing import edits
 from memory_tiered.errors import NotFoundError, RefusedError, StaleVersionError
+from memory_tiered.records import entries
+from memory_tiered.review import answers, pairs, questions
 
 
 @pytest.fixture

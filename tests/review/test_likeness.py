@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memory_tiered import likeness
+from memory_tiered.text import likeness
 
 
 def pairs(table):

@@ -3,8 +3,10 @@ from dataclasses import replace
 
 import pytest
 
-from memory_tiered import answers, edits, entries, evidence, questions, runs
+from memory_tiered.editing import edits
+from memory_tiered.records import entries, evidence, runs
 from memory_tiered.report import Report
+from memory_tiered.review import answers, questions
 
 
 def test_doubles_and_conflicts_are_asked_about_and_look_alikes_are_not(person):

@@ -6,10 +6,12 @@ from datetime import date, datetime, timedelta
 
 import pytest
 
-from memory_app.status import night_findings
-from memory_tiered import adding, backups, restoring
+from memory_app.health.status import night_findings
 from memory_tiered.config import load_config
+from memory_tiered.editing import adding
 from memory_tiered.report import Report
+from memory_tiered.storage import backups
+from memory_tiered.transfer import restoring
 
 
 def texts(cli):

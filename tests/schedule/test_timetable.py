@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 import pytest
 
 from cron.runner import Stage, due_stages, run_stages
-from memory_app.night import STAGES
+from memory_app.night.stages import STAGES
 from memory_tiered.errors import MemoryTieredError
 
 SLOTS = ["harvest", "promote", "sync", "distill"]

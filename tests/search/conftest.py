@@ -2,9 +2,9 @@ import pytest
 
 from memory_query import render
 from memory_query.search import search
-from memory_tiered import sealing, sessions, versions
-from memory_tiered.entries import Content
-from memory_tiered.transcript import Message, Session
+from memory_tiered.records import sealing, sessions, versions
+from memory_tiered.records.entries import Content
+from memory_tiered.transcript import Message, Session, Summary
 
 
 class Memory:
@@ -33,7 +33,7 @@ class Memory:
             Message(f"{name}.{n}", "assistant" if n % 2 else "user", text, f"{day}T10:00:00Z")
             for n, text in enumerate(texts)
         ]
-        summary = sessions.Summary("A talk", "A talk.")
+        summary = Summary("A talk", "A talk.")
         session = Session(agent, name, messages)
         return sessions.save(self.store, session, lambda: self.project(project), lambda *_: summary)[0]
 

@@ -10,7 +10,9 @@ import pytest
 
 from memory_query import cli as command
 from memory_query import store as reading
-from memory_tiered import edits, evidence, launcher
+from memory_tiered import launcher
+from memory_tiered.editing import edits
+from memory_tiered.records import evidence
 
 FIELDS = {"id", "key", "version", "tier", "title", "text", "kind", "origin", "status", "pinned", "project", "agent"}
 FIELDS |= {"date", "session", "sources", "evidence_count"}

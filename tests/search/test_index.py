@@ -3,8 +3,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memory_query import tokens
-from memory_tiered import edits, forget, index, index_text
-from memory_tiered.store import Store
+from memory_tiered.editing import edits
+from memory_tiered.forget import forgetting
+from memory_tiered.storage import index
+from memory_tiered.storage.store import Store
+from memory_tiered.text import index_text
 
 
 def test_edits_leave_the_index_as_a_rebuild_would(memory):
@@ -13,7 +16,7 @@ def test_edits_leave_the_index_as_a_rebuild_would(memory):
     first, second, third = memory.add_all(["Import in batches", "Batch the import", "Import overnight"])
     edits.change(memory.store, first, "Import in streams")
     edits.merge(memory.store, first, second)
-    forget.forget_entry(memory.store, third)
+    forgetting.forget_entry(memory.store, third)
     assert index.faults(memory.conn) == []
     before = memory.lines("import"), tuple(memory.conn.execute("SELECT * FROM index_totals").fetchone())
     with memory.store.write() as conn:
@@ -59,7 +62,7 @@ def test_a_new_tokeniser_rebuilds_the_index_on_the_next_open(memory, monkeypatch
 def test_forgotten_words_leave_the_file_in_every_form(memory):
     memory.conn.execute("PRAGMA secure_delete = OFF")
     memory.fill()
-    forget.forget_entry(memory.store, memory.talk("a", "Ask zyxwvut about 飞书", "Done"))
+    forgetting.forget_entry(memory.store, memory.talk("a", "Ask zyxwvut about 飞书", "Done"))
     memory.store.close()
     stored = memory.store.config.db.read_bytes()
     assert [trace for trace in (b"yxwvu", b"eishu", "飞书".encode()) if trace in stored] == []

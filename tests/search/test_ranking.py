@@ -1,7 +1,7 @@
 import pytest
 
 from memory_query import query, render, search
-from memory_tiered import edits
+from memory_tiered.editing import edits
 
 
 def test_more_of_the_query_ranks_higher_and_padding_is_left_out(memory):

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from memory_tiered.config import load_config
-from pipelines.sources import find_transcripts, transcript_at
-from pipelines.sources.base import Problem
+from pipelines.harvest.sources import find_transcripts, transcript_at
+from pipelines.harvest.sources.base import Problem
 
 HOMES = Path(__file__).parents[1] / "fixtures" / "agent-homes"
 

@@ -9,7 +9,7 @@ import pytest
 import zstandard
 
 from memory_tiered.config import SourceConfig
-from pipelines.sources import PLACE_VARIABLES
+from pipelines.harvest.sources import PLACE_VARIABLES
 
 EXPECTED = json.loads((Path(__file__).parents[1] / "fixtures/agent-homes/expected.json").read_bytes())["sessions"]
 HOMES = sorted({session["home"] for session in EXPECTED})

@@ -4,7 +4,7 @@ from itertools import count
 
 import pytest
 
-from pipelines.sources import draft, reader
+from pipelines.harvest.sources import draft, reader
 
 NUMBERS = count()
 REFUSED = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n"

@@ -8,7 +8,7 @@ from itertools import count
 
 import pytest
 
-from pipelines.sources import database
+from pipelines.harvest.sources import database
 
 
 @pytest.fixture

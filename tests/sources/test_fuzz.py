@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from memory_tiered.clock import read_time
-from pipelines.sources import injected, recalls, tools
+from pipelines.harvest.sources import injected, recalls, tools
 
 ODD_VALUES = [None, True, -1, 1e308, 10**30, "", "\ud800\0", "user", [], [None, 1], {}, {"type": []}, [{"text": {}}]]
 SAMPLES = {

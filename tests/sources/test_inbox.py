@@ -5,7 +5,7 @@ import tracemalloc
 
 import pytest
 
-from pipelines.sources import records
+from pipelines.harvest.sources import records
 
 TIME = "2026-03-31T14:05:00Z"
 

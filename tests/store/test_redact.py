@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memory_tiered.redact import MARKER, redact, secret_in
-from memory_tiered.text import clean, shorten
+from memory_tiered.text.cleaning import clean, shorten
+from memory_tiered.text.redact import MARKER, redact, secret_in
 
 # Joined here, so that secret scanners do not take this file for a leak.
 BODY = "q7Zr" + "T2mXw9LbV4nKc8HdY3pF6sJg1AeU5oRi"

@@ -7,10 +7,12 @@ from contextlib import closing
 
 import pytest
 
-from memory_tiered import adding, backups, entries, migrations
-from memory_tiered import store as store_module
 from memory_tiered.config import load_config
-from memory_tiered.store import Store
+from memory_tiered.editing import adding
+from memory_tiered.records import entries
+from memory_tiered.storage import backups, migrations
+from memory_tiered.storage import store as store_module
+from memory_tiered.storage.store import Store
 
 
 def test_a_missing_store_is_one_line_and_is_not_made(home, cli):

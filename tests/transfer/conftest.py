@@ -1,6 +1,7 @@
 import pytest
 
-from memory_tiered import entries, importing
+from memory_tiered.editing import importing
+from memory_tiered.records import entries
 from memory_tiered.report import Report
 
 

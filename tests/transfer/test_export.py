@@ -5,10 +5,14 @@ import pytest
 import yaml
 from markdown_it import MarkdownIt
 
-from memory_tiered import adding, archive, edits, entries, evidence, forget, notes, questions, versions
 from memory_tiered.config import load_config
+from memory_tiered.editing import adding, edits
 from memory_tiered.errors import RefusedError
-from memory_tiered.store import Store
+from memory_tiered.forget import forgetting
+from memory_tiered.records import entries, evidence, vault, versions
+from memory_tiered.review import questions
+from memory_tiered.storage.store import Store
+from memory_tiered.transfer import archive
 from pipelines.exporters import markdown, skill
 
 
@@ -35,9 +39,9 @@ def test_an_archive_gives_the_same_memory_in_a_new_home(cli, query, store, write
     talk(write, "two", "client", "Always encrypt the quibble reports.")
     cli("run")
     kept, gone = (entries.select(store, "tier = 'L2' AND instr(text, ?)", [word])[0] for word in ("pnpm", "zorblax"))
-    forget.forget_entry(store, gone.id)
+    forgetting.forget_entry(store, gone.id)
     edits.give_feedback(store, edits.change(store, kept.id, "Always use pnpm 9.\u2028Really.").id, "helped")
-    notes.save_own_part(store, kept.id, notes.OwnPart("My own remark."))
+    vault.save_own_part(store, kept.id, vault.OwnPart("My own remark."))
     questions.ask(store, "conflict", entries.get(store, kept.id), adding.add_text(store, "Never use pnpm.").entry)
 
     def seen():
@@ -88,7 +92,7 @@ def test_an_archive_neither_mixes_with_another_memory_nor_undoes_a_forget(cli, s
     cli("export", "--format", "archive", "--out", "all.jsonl")
     cli("add", "Something else.", "--db", tmp_path / "other.db")
     assert "empty store" in cli("import", "archive", "all.jsonl", "--db", tmp_path / "other.db", code=1).stderr
-    forget.forget_entry(store, "L2-1")
+    forgetting.forget_entry(store, "L2-1")
     cli("import", "archive", "all.jsonl")
     assert entries.select(store) == []
 

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import pytest
 
-from memory_tiered import entities, entries
 from memory_tiered.config import load_config
 from memory_tiered.errors import RefusedError
+from memory_tiered.lookup import entities
+from memory_tiered.records import entries
 from pipelines.importers import claude_memory, codex_memories, hermes_memory, jsonl, markdown, mcp_memory, sqlite
 
 NOTE = """---

@@ -1,6 +1,8 @@
 import json
 
-from memory_tiered import adding, edits, entries, forget
+from memory_tiered.editing import adding, edits
+from memory_tiered.forget import forgetting
+from memory_tiered.records import entries
 from pipelines.importers import jsonl
 
 
@@ -46,7 +48,7 @@ def test_a_repeat_undoes_no_edit_and_no_forget(store, take, write):
     edits.change(store, "L2-2", "Use pnpm.")
     edits.end(store, "L2-3")
     for entry_id in ("L2-1", "L2-4"):
-        forget.forget_entry(store, entry_id)
+        forgetting.forget_entry(store, entry_id)
     report, current = take(jsonl.read(file))
     assert report.counts == {"already stored": 3, "forgotten earlier": 2}
     assert [entry.text for entry in current] == ["Use pnpm.", "Sign commits."]

@@ -4,12 +4,13 @@ from datetime import UTC, datetime
 import pytest
 
 import obsidian_sync
-from memory_tiered import adding, entries, evidence, sealing, sessions, versions
 from memory_tiered.config import Config, load_config
-from memory_tiered.entries import Content
+from memory_tiered.editing import adding
+from memory_tiered.records import entries, evidence, sealing, sessions, versions
+from memory_tiered.records.entries import Content
 from memory_tiered.report import Report
-from memory_tiered.store import Store
-from memory_tiered.transcript import Message, Session
+from memory_tiered.storage.store import Store
+from memory_tiered.transcript import Message, Session, Summary
 
 NOW = datetime(2026, 5, 12, 9, tzinfo=UTC)
 
@@ -51,7 +52,7 @@ class Vault:
         self.sessions += 1
         messages = [Message(f"{self.sessions}.{time}", "user", said, time) for time in times]
         session = Session(more.pop("agent", "claude"), str(self.sessions), messages, **more)
-        summarised = sessions.Summary(said[:40], summary)
+        summarised = Summary(said[:40], summary)
         return sessions.save(
             self.store, session, lambda: sealing.project_named(self.store, project), lambda *_: summarised
         )[0]

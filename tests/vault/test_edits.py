@@ -3,8 +3,10 @@ import re
 import pytest
 import yaml
 
-from memory_tiered import edits, entries, notes, questions
+from memory_tiered.editing import edits
+from memory_tiered.records import entries, vault
 from memory_tiered.report import Report
+from memory_tiered.review import questions
 from obsidian_sync import read_edits
 from tests.vault import checker
 
@@ -26,7 +28,7 @@ def test_an_edit_becomes_a_version_once(filled):
     filled.sync()
     entry = filled.entry("L2-4")
     assert (entry.text, entry.version, entry.actor) == ("The staging port is 9090 in `a_b*c`.", 2, "person")
-    assert notes.own_parts(filled.store) == {}
+    assert vault.own_parts(filled.store) == {}
     filled.edit("L2-4", "9090", "7070")
     assert filled.sync().problems == []
     assert filled.entry("L2-4").version == 3
@@ -68,7 +70,7 @@ def test_a_typed_answer_and_two_ticks(filled):
     tick(filled, "changed", "Staging is at host:81.")
     filled.sync()
     assert filled.entry("L2-4").text == "Staging is at host:81."
-    assert notes.own_parts(filled.store) == {}
+    assert vault.own_parts(filled.store) == {}
 
 
 def test_a_tick_applies_only_to_what_was_shown(filled):
@@ -120,7 +122,7 @@ def test_the_own_part_can_be_cleared(filled):
     filled.sync()
     filled.edit("L2-1", "A thought.", "")
     filled.sync()
-    assert notes.own_parts(filled.store) == {}
+    assert vault.own_parts(filled.store) == {}
 
 
 def redump(content):

@@ -3,11 +3,15 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from memory_tiered import backups, edits, entries, forget, forget_plan, notes, restoring
 from memory_tiered.config import load_config
+from memory_tiered.editing import edits
 from memory_tiered.errors import MemoryTieredError
+from memory_tiered.forget import forgetting, planning
+from memory_tiered.records import entries, vault
 from memory_tiered.report import Report
-from memory_tiered.store import Store
+from memory_tiered.storage import backups
+from memory_tiered.storage.store import Store
+from memory_tiered.transfer import restoring
 from obsidian_sync import how_to_open, sync, writer
 from tests.vault import checker
 
@@ -64,7 +68,7 @@ def test_a_moved_note_is_followed_to_the_end(vault, place):
     assert "7070" in moved.read_text(encoding="utf-8")
     assert "[[Ports|L2-1]]" in vault.read("Home")
     assert not list(vault.root.glob("Lessons/*"))
-    forget.forget_entry(vault.store, "L2-1")
+    forgetting.forget_entry(vault.store, "L2-1")
     vault.sync()
     assert not moved.exists()
 
@@ -93,7 +97,7 @@ def test_the_persons_files_and_settings_are_never_touched(vault):
     vault.add("Use uv.")
     vault.sync()
     assert "[[Memory/Review|" in vault.read("Home - 2")
-    forget.forget_entry(vault.store, "L2-1")
+    forgetting.forget_entry(vault.store, "L2-1")
     vault.sync()
     assert [(main / name).read_text() for name in names] == ["mine"] * len(names)
 
@@ -106,7 +110,7 @@ def test_a_conflict_copy_is_not_an_edit(filled, suffix):
     copy = path.with_stem(path.stem + suffix)
     copy.write_text(filled.read("L2-4").replace("8080", "9090"), encoding="utf-8")
     assert +filled.sync().counts == {}
-    forget.forget_entry(filled.store, "L2-4")
+    forgetting.forget_entry(filled.store, "L2-4")
     assert "conflict copies" in filled.sync().problems[0]
     assert filled.sync().problems == []
     assert copy.exists()
@@ -156,7 +160,7 @@ def test_forgotten_words_leave_every_page_name_and_link(filled):
     filled.append("zebrafish (project)", "\nzebrafish pays late.\n")
     filled.sync()
     filled.append("L2-5", "\nA note on zebrafish that no sync has read.\n")
-    forget.apply(filled.store, forget_plan.preview_project(filled.store, "zebrafish"))
+    forgetting.apply(filled.store, planning.preview_project(filled.store, "zebrafish"))
     assert b"zebrafish" not in filled.store.config.db.read_bytes()
     filled.sync()
     assert filled.mentions("zebrafish") == []
@@ -179,7 +183,7 @@ def test_a_link_of_the_persons_does_not_keep_an_erased_title(vault):
 def test_a_forgotten_inbox_note_stays_forgotten(filled):
     (filled.root / "Memory inbox" / "a.md").write_text("Zebrafish grants access.")
     filled.sync()
-    forget.forget_entry(filled.store, "L2-5")
+    forgetting.forget_entry(filled.store, "L2-5")
     assert "yours to delete" in filled.sync().problems[0]
     assert filled.mentions("Zebrafish") == ["Memory inbox/a.md"]
 
@@ -211,7 +215,7 @@ def test_a_sync_that_is_cut_short_is_made_good(filled, monkeypatch, files, recor
     with monkeypatch.context() as patch:
         patch.setattr(writer, "write_if_changed", write_some)
         if not recorded:  # as after SIGKILL
-            patch.setattr(notes, "record_files", lambda *_: None)
+            patch.setattr(vault, "record_files", lambda *_: None)
         with pytest.raises(OSError, match="disk full"):
             filled.sync()
     assert filled.sync().problems == []
@@ -219,7 +223,7 @@ def test_a_sync_that_is_cut_short_is_made_good(filled, monkeypatch, files, recor
     shutil.rmtree(filled.root)
     filled.sync()
     assert mended == filled.contents()
-    assert notes.own_parts(filled.store) == {}
+    assert vault.own_parts(filled.store) == {}
 
 
 def test_an_edit_made_during_a_sync_is_not_overwritten(filled, monkeypatch):

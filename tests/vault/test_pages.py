@@ -5,9 +5,10 @@ import pytest
 import yaml
 
 from cron.runner import Stage, run_stages
-from memory_tiered import edits, versions
 from memory_tiered.config import LANGUAGES
+from memory_tiered.editing import edits
 from memory_tiered.errors import ConfigError, StoreError
+from memory_tiered.records import versions
 from memory_tiered.transcript import Recall
 from obsidian_sync import catalog, sync
 from obsidian_sync.wording import words_in

@@ -6,10 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memory_tiered import edits, entries, evidence, forget, notes, questions, versions
+from memory_tiered.editing import edits
 from memory_tiered.errors import MemoryTieredError
-from memory_tiered.notes import OwnPart
-from memory_tiered.text import clean
+from memory_tiered.forget import forgetting
+from memory_tiered.records import entries, evidence, versions
+from memory_tiered.records.vault import OwnPart, own_parts
+from memory_tiered.review import questions
+from memory_tiered.text.cleaning import clean
 from obsidian_sync import escaping, note
 from tests.vault import checker
 
@@ -82,7 +85,7 @@ def test_any_text_in_any_field_is_inert_and_no_false_edit(vault, seed):
         assert checker.active_parts(content) == [], content
         path.write_bytes(content.replace("\n", "\r\n").encode())
     report = vault.sync()
-    assert (+report.counts, report.problems, notes.own_parts(vault.store)) == ({}, [], {})
+    assert (+report.counts, report.problems, own_parts(vault.store)) == ({}, [], {})
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -106,7 +109,7 @@ def test_small_syncs_end_in_the_vault_that_one_full_sync_makes(filled, seed):
         lambda: edits.correct(store, some(chance.choice(entries.TIERS)), words()),
         lambda: edits.end(store, some(chance.choice(entries.TIERS))),
         lambda: edits.merge(store, some("L2"), some("L2")),
-        lambda: forget.forget_entry(store, filled.add(words())),
+        lambda: forgetting.forget_entry(store, filled.add(words())),
     ]
     for step in chance.sample(steps * 2, k=len(steps) * 2):
         with suppress(MemoryTieredError):

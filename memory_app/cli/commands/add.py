@@ -4,8 +4,8 @@ import click
 
 from memory_app.cli import common
 from memory_query.records import record
-from memory_tiered import adding
-from memory_tiered.entries import LESSON_KINDS
+from memory_tiered.editing import adding
+from memory_tiered.records.entries import LESSON_KINDS
 
 
 @click.command("add")

@@ -3,8 +3,8 @@
 import click
 
 from memory_app.cli import common
-from memory_tiered import answers
 from memory_tiered.errors import RefusedError
+from memory_tiered.review import answers
 
 
 @click.command("answer")

@@ -3,7 +3,8 @@
 import click
 
 from memory_app.cli import common
-from memory_tiered import backups, restoring
+from memory_tiered.storage import backups
+from memory_tiered.transfer import restoring
 
 
 @click.command("backup")

@@ -5,11 +5,11 @@ from datetime import date, timedelta
 import click
 
 from memory_app.cli import common
-from memory_tiered import runs
 from memory_tiered.clock import read_day
 from memory_tiered.errors import RefusedError
+from memory_tiered.records import runs
 from memory_tiered.report import Report
-from memory_tiered.store import Store
+from memory_tiered.storage.store import Store
 
 _DAYS_AGO = {"today": 0, "yesterday": 1}
 
@@ -44,7 +44,7 @@ def _day(store: Store, when: str) -> str:
 
 def _with_new_sessions() -> Store:
     """A throwaway copy of the store, with the work done since the last night. Reading never writes."""
-    from pipelines.harvest import harvest  # slow to import
+    from pipelines.harvest.stage import harvest  # slow to import
 
     copy = common.open_store(dry_run=True)
     harvest(copy, Report("harvest"))

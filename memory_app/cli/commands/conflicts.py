@@ -4,7 +4,7 @@ import click
 
 from memory_app.cli import common
 from memory_query.records import record
-from memory_tiered import pairs
+from memory_tiered.review import pairs
 
 
 @click.command("conflicts")

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import click
 
-from memory_app import night
-from memory_app.cli import common, stages
+from memory_app.cli import common, running
 from memory_app.demo import write_week
+from memory_app.night import stages
 from memory_query import render
 from memory_query.search import search
 from memory_tiered.config import load_config
-from memory_tiered.store import Store
-from pipelines.sources import PLACE_VARIABLES
+from memory_tiered.storage.store import Store
+from pipelines.harvest.sources import PLACE_VARIABLES
 
 _SAMPLE_SEARCHES = ("postgres migration", "飞书上传")
 
@@ -31,11 +31,11 @@ def command() -> None:
     write_week(config.inbox, datetime.now().astimezone())
     common.say(f"A made-up week of Claude Code, Codex and Hermes, in {folder}\n")
     with Store.open(config, create=True) as store:
-        reports = stages.run(store, night.STAGES)
-        stages.print_reports(reports)
-        stages.exit_if_failed(reports)
+        reports = running.run(store, stages.STAGES)
+        running.print_reports(reports)
+        running.exit_if_failed(reports)
         for words in _SAMPLE_SEARCHES:
             common.say(f"\n$ memory_query search {words}")
             for line in render.hit_lines(search(store.conn, words, limit=4)):
                 common.say(line)
-        stages.print_closing(store)
+        running.print_closing(store)

@@ -2,10 +2,10 @@
 
 import click
 
-from memory_app import doctor
 from memory_app.cli import common
+from memory_app.findings import Finding
+from memory_app.health import doctor
 from memory_tiered.errors import ConfigError, StoreError
-from memory_tiered.findings import Finding
 
 
 @click.command("doctor")

@@ -6,13 +6,13 @@ from contextlib import nullcontext
 import click
 
 from cron.runner import night_lock
-from memory_app.cli import common, stages
-from memory_tiered import config_writing, vectors
+from memory_app.cli import common, running
+from memory_tiered import config_writing
 from memory_tiered.config import Config
+from memory_tiered.lookup import vectors
 from memory_tiered.report import Report
-from memory_tiered.store import Store
-from pipelines import meaning
-from pipelines.meaning import turning_on
+from memory_tiered.storage.store import Store
+from pipelines.meaning import stage, turning_on
 
 _LOCK_WAIT_SECONDS = 600
 
@@ -70,8 +70,8 @@ def _apply(before: Config, config: Config, *, quiet: bool) -> Report:
         # First, so that the night finishes the work if this is stopped.
         config_writing.update(before, {name: config_writing.differences(each) for name, each in changed.items()})
         if config.embeddings.is_on:
-            with nullcontext() if quiet else stages.watch(report):
-                meaning.embed_missing(store, report)
+            with nullcontext() if quiet else running.watch(report):
+                stage.embed_missing(store, report)
         else:
             report.counts["vectors deleted"] = vectors.keep_only(store, None)
             vectors.drop_translations(store)

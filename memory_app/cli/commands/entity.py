@@ -6,8 +6,8 @@ import click
 
 from memory_app.cli import common
 from memory_query.records import record
-from memory_tiered import entities
-from memory_tiered.store import Store
+from memory_tiered.lookup import entities
+from memory_tiered.storage.store import Store
 
 
 @click.command("entity")

@@ -5,10 +5,10 @@ from pathlib import Path
 import click
 
 from memory_app.cli import common
-from memory_tiered import archive
 from memory_tiered.errors import RefusedError
 from memory_tiered.files import write_if_changed
-from memory_tiered.store import Store
+from memory_tiered.storage.store import Store
+from memory_tiered.transfer import archive
 from pipelines.exporters import markdown, skill
 
 

@@ -7,10 +7,10 @@ from dataclasses import asdict
 import click
 
 from memory_app.cli import common
-from memory_tiered import forget
 from memory_tiered.api_types import Excerpt, Forgetting
 from memory_tiered.errors import RefusedError
-from pipelines.extract.summary import summarise
+from memory_tiered.forget import forgetting
+from memory_tiered.prose.summary import summarise
 
 _SHOWN = 30
 
@@ -29,12 +29,16 @@ def command(
     if bool(entry_id) == bool(project):
         raise click.UsageError("Give either an ID or --project.")
     store = common.open_store(dry_run=dry_run)
-    plan = forget.preview(store, entry_id, expect=expect) if entry_id else forget.preview_project(store, str(project))
+    plan = (
+        forgetting.preview(store, entry_id, expect=expect)
+        if entry_id
+        else forgetting.preview_project(store, str(project))
+    )
     if not as_json:
         _show(plan)
     erased = not dry_run and (yes or (not as_json and sys.stdin.isatty() and click.confirm("Erase this for good?")))
     if erased:
-        plan = forget.apply(store, plan, summarise)
+        plan = forgetting.apply(store, plan, summarise)
     if as_json:
         common.print_json({"erased": erased} | asdict(plan))
     elif erased or dry_run:

@@ -3,9 +3,10 @@
 import click
 
 from memory_app.cli import common
-from memory_tiered import entries, timeline
+from memory_tiered import timeline
 from memory_tiered.clock import local_day
-from memory_tiered.entries import Version
+from memory_tiered.records import entries
+from memory_tiered.records.entries import Version
 
 
 @click.command("history")

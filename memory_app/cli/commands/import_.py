@@ -6,11 +6,12 @@ from pathlib import Path
 import click
 
 from memory_app.cli import common
-from memory_tiered import archive, importing
+from memory_tiered.editing import importing
+from memory_tiered.editing.importing import Item
 from memory_tiered.errors import RefusedError
-from memory_tiered.importing import Item
 from memory_tiered.report import Report
-from memory_tiered.text import shorten
+from memory_tiered.text.cleaning import shorten
+from memory_tiered.transfer import archive
 from pipelines.importers import (
     claude_memory,
     codex_memories,

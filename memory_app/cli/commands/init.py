@@ -7,19 +7,21 @@ import click
 
 from cron import schedulers
 from cron.schedulers.base import SchedulerError
-from memory_app import night, scheduling
-from memory_app.cli import common, outcomes, stages
+from memory_app.cli import common, outcomes, running
 from memory_app.first_run import survey
 from memory_app.first_run.choices import choose_settings
 from memory_app.first_run.dialogue import Dialogue, system_language
 from memory_app.install import installer
+from memory_app.night import scheduling, stages
 from memory_query import render
 from memory_query.search import search
-from memory_tiered import config_writing, entries, importing
+from memory_tiered import config_writing
 from memory_tiered.config import LANGUAGES
+from memory_tiered.editing import importing
+from memory_tiered.records import entries
 from memory_tiered.report import Report
-from memory_tiered.store import Store
-from memory_tiered.text import shorten
+from memory_tiered.storage.store import Store
+from memory_tiered.text.cleaning import shorten
 from pipelines.models.programs import is_own_home
 
 
@@ -41,11 +43,11 @@ def command(yes: bool, language: str | None, dry_run: bool) -> None:
     _offer_imports(talk, store)
     _offer_installs(talk, store)
     talk.say("night")
-    reports = stages.run(store, night.STAGES)
-    stages.print_reports(reports, dry_run=dry_run)
+    reports = running.run(store, stages.STAGES)
+    running.print_reports(reports, dry_run=dry_run)
     _offer_schedule(talk, store)
     _show_first_search(talk, store)
-    stages.exit_if_failed(reports)
+    running.exit_if_failed(reports)
 
 
 def _offer_imports(talk: Dialogue, store: Store) -> None:
@@ -99,5 +101,5 @@ def _show_first_search(talk: Dialogue, store: Store) -> None:
             common.say(line)
     held = entries.counts(store)
     talk.say("done", **{tier: held.get(tier, 0) for tier in entries.TIERS})
-    talk.say("search_command", command=stages.search_command(store.config))
+    talk.say("search_command", command=running.search_command(store.config))
     talk.say("vault_at", vault=store.config.vault)

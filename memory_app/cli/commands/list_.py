@@ -4,7 +4,7 @@ import click
 
 from memory_app.cli import common
 from memory_query.records import record
-from memory_tiered import entries
+from memory_tiered.records import entries
 
 
 @click.command("list")

@@ -3,7 +3,7 @@
 import click
 
 from memory_app.cli import common
-from memory_tiered import edits
+from memory_tiered.editing import edits
 
 
 @click.command("merge")

@@ -7,8 +7,8 @@ import click
 
 from cron.runner import night_lock
 from memory_app.cli import common
-from memory_tiered import restoring
 from memory_tiered.errors import RefusedError
+from memory_tiered.transfer import restoring
 
 
 @click.command("restore")

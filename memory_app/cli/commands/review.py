@@ -5,11 +5,11 @@ import sys
 import click
 
 from memory_app.cli import common
-from memory_tiered import answers, questions
 from memory_tiered.errors import NotFoundError, RefusedError
-from memory_tiered.questions import Question
-from memory_tiered.store import Store
-from memory_tiered.text import shorten
+from memory_tiered.review import answers, questions
+from memory_tiered.review.questions import Question
+from memory_tiered.storage.store import Store
+from memory_tiered.text.cleaning import shorten
 
 _ENTRIES_SHOWN = 10
 _TEXT_SHOWN = 400

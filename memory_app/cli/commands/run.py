@@ -6,11 +6,11 @@ from pathlib import Path
 import click
 
 from cron import job as jobs
-from memory_app import night, unattended
-from memory_app.cli import common, stages
-from memory_tiered import entries
+from memory_app.cli import common, running
+from memory_app.night import stages, unattended
 from memory_tiered.config import Config
-from pipelines.sources import find_transcripts
+from memory_tiered.records import entries
+from pipelines.harvest.sources import find_transcripts
 
 
 @click.command("run")
@@ -37,25 +37,25 @@ def _run_due(job: Path | None, dry_run: bool, as_json: bool) -> None:
         if job:
             os.environ.update(jobs.load(job).variables)
         store = common.open_store(create=True, dry_run=dry_run)
-        stages.prepare(store)
+        running.prepare(store)
         reports = unattended.run_due(store, scheduled=job is not None)
     if reports or as_json:
-        stages.print_reports(reports, dry_run=dry_run, as_json=as_json)
-    stages.exit_if_failed(reports)
+        running.print_reports(reports, dry_run=dry_run, as_json=as_json)
+    running.exit_if_failed(reports)
 
 
 def _run_all(dry_run: bool, as_json: bool) -> None:
     store = common.open_store(create=True, dry_run=dry_run)
     is_empty = not entries.counts(store) and not _has_history(store.config)
-    reports = stages.run(store, night.STAGES, quiet=as_json or is_empty)
+    reports = running.run(store, stages.STAGES, quiet=as_json or is_empty)
     if is_empty and not as_json and not entries.counts(store):
         where = store.config.file
         common.say(f"No agent history was found. Try `memory-tiered demo`, or name it under `sources:` in {where}.")
     else:
-        stages.print_reports(reports, dry_run=dry_run, as_json=as_json)
+        running.print_reports(reports, dry_run=dry_run, as_json=as_json)
         if not (as_json or dry_run):
-            stages.print_closing(store)
-    stages.exit_if_failed(reports)
+            running.print_closing(store)
+    running.exit_if_failed(reports)
 
 
 def _has_history(config: Config) -> bool:

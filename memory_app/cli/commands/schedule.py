@@ -6,8 +6,8 @@ import click
 
 from cron import schedulers, timetable
 from cron.job import Job
-from memory_app import probe, scheduling
 from memory_app.cli import common
+from memory_app.night import probe, scheduling
 
 
 @click.group("schedule", invoke_without_command=True)

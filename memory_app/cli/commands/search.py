@@ -9,7 +9,7 @@ import click
 from memory_app.cli import common
 from memory_query import records, render
 from memory_query import store as reader
-from memory_tiered.entries import TIERS
+from memory_tiered.records.entries import TIERS
 from pipelines.meaning.searching import search
 
 _DAY = click.DateTime(["%Y-%m-%d"])

@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from memory_app.cli import common
-from memory_app.status import status
-from memory_tiered.text import shorten
+from memory_app.health.status import status
+from memory_tiered.text.cleaning import shorten
 
 _TIER_NAMES = {"L1": "L1 sessions", "L2": "L2 lessons", "L3": "L3 principles"}
 _USAGE_NAMES = {

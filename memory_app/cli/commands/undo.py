@@ -3,7 +3,7 @@
 import click
 
 from memory_app.cli import common
-from memory_tiered import undo
+from memory_tiered.editing import undo
 
 
 @click.command("undo")

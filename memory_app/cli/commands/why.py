@@ -6,12 +6,13 @@ from typing import Any
 import click
 
 from memory_app.cli import common
-from memory_app.hook import ledger
-from memory_app.hook.ledger import Ledger, Note
-from memory_tiered import clock, entries
+from memory_app.hook import given
+from memory_app.hook.given import Ledger, Note
+from memory_tiered import clock
 from memory_tiered.errors import NotFoundError
-from memory_tiered.store import Store
-from memory_tiered.text import shorten
+from memory_tiered.records import entries
+from memory_tiered.storage.store import Store
+from memory_tiered.text.cleaning import shorten
 
 _REASONS = {
     "match": "matched the prompt",
@@ -31,15 +32,15 @@ def command(session: str | None, as_json: bool) -> None:
     SESSION is the start of the agent's id for it, or an agent's name. Default: the last one that was active.
     """
     store = common.open_store()
-    known = [each for each in ledger.recent(str(store.config.cache)) if each.turn]
+    known = [each for each in given.recent(str(store.config.cache)) if each.turn]
     chosen = next((each for each in known if session == each.agent or each.session.startswith(session or "")), None)
     if session and not chosen:
         raise NotFoundError(f"The hook has no record of a session {session!r}. `memory-tiered why` lists recent ones.")
-    given = [record for note in chosen.notes if (record := _record(store, chosen, note))] if chosen else []
+    shown = [record for note in chosen.notes if (record := _record(store, chosen, note))] if chosen else []
     if as_json:
-        common.print_json(given)
+        common.print_json(shown)
     elif chosen:
-        _show(chosen, given, [each for each in known if each is not chosen])
+        _show(chosen, shown, [each for each in known if each is not chosen])
     else:
         common.warn("The hook has seen no prompt yet. `memory-tiered install` sets it up.")
 

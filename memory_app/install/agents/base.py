@@ -5,11 +5,11 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import ClassVar
 
+from memory_app.findings import Finding
 from memory_app.install import block, disk
 from memory_app.install.parts import Part, Server
 from memory_tiered.config import Config
 from memory_tiered.errors import RefusedError
-from memory_tiered.findings import Finding
 
 
 class Agent(ABC):

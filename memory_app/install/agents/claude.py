@@ -4,12 +4,12 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from memory_app.findings import Finding
 from memory_app.install import commands
 from memory_app.install.agents.base import Agent, moved_or
 from memory_app.install.formats import Document
 from memory_app.install.parts import Absent, Hooks, Listed, Part, Server, skills
 from memory_tiered.errors import RefusedError
-from memory_tiered.findings import Finding
 
 HOOK_SECONDS = dict.fromkeys(("UserPromptSubmit", "SessionStart", "SessionEnd", "PreCompact"), 5)
 _UNASKED_TOOLS = ("search", "show", "principles", "add")

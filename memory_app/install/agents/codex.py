@@ -3,11 +3,11 @@
 import re
 from pathlib import Path
 
+from memory_app.findings import Finding
 from memory_app.install import commands, disk
 from memory_app.install.agents.base import Agent, moved_or
 from memory_app.install.formats import Document, Keys
 from memory_app.install.parts import Choice, Hooks, Part, Server, skills
-from memory_tiered.findings import Finding
 
 _HOOK_SECONDS = {"UserPromptSubmit": 5, "SessionStart": 5, "SessionEnd": 3, "PreCompact": 5}
 _TRUST = "Start Codex, type /hooks, and trust the memory_hook entries. Until then it skips them without a word."

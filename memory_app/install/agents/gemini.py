@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
+from memory_app.findings import Finding
 from memory_app.install import commands
 from memory_app.install.agents.base import Agent, moved_or
 from memory_app.install.formats import Document
 from memory_app.install.parts import Hooks, Part, Server, skills
-from memory_tiered.findings import Finding
 
 # Not SessionStart: on resume, Gemini drops the prompt that such a hook's text was attached to.
 _HOOK_MILLISECONDS = {"BeforeAgent": 5000, "SessionEnd": 5000}

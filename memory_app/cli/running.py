@@ -1,0 +1,116 @@
+"""Running stages from the command line: the progress bar, the log lines and the closing table."""
+
+import shlex
+import signal
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from subprocess import list2cmdline
+
+import click
+
+from cron.runner import Stage, night_lock, run_stages
+from memory_app import logs
+from memory_app.cli import common
+from memory_app.night import stages
+from memory_tiered.config import Config
+from memory_tiered.records import entries
+from memory_tiered.report import Report
+from memory_tiered.storage.store import Store
+from obsidian_sync import how_to_open
+
+_LOCK_WAIT_SECONDS = 600
+_PROBLEMS_SHOWN = 10
+
+
+@contextmanager
+def watch(report: Report) -> Iterator[None]:
+    """A bar on a terminal, and a plain line in a log."""
+    if not sys.stderr.isatty():
+        yield
+        common.say(f"{report.stage}: {report.outcome}")
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as progress:
+        task = progress.add_task(report.stage, total=None)
+        report.on_progress = lambda done, total: progress.update(task, completed=done, total=total)
+        yield
+
+
+def prepare(store: Store) -> None:
+    # A scheduler stops a job as Ctrl-C does, so that the model calls that it started end with it.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if not store.dry_run:
+        logs.start(store.config)
+
+
+def run(store: Store, stages: Sequence[Stage], *, quiet: bool = False) -> list[Report]:
+    prepare(store)
+    with nullcontext() if store.dry_run else night_lock(store.config, _LOCK_WAIT_SECONDS):
+        return run_stages(store, stages, nullcontext if quiet else watch)
+
+
+def print_reports(reports: Sequence[Report], *, dry_run: bool = False, as_json: bool = False) -> None:
+    if as_json:
+        common.print_json(
+            [
+                {"stage": r.stage, "outcome": r.outcome, "counts": +r.counts, "problems": r.problems}
+                | ({"previews": r.previews} if dry_run else {})
+                for r in reports
+            ]
+        )
+        return
+    for report in reports:
+        for preview in report.previews:
+            common.say(f"\n{preview}")
+    common.say()
+    common.print_table([("Stage", "Result", "What it did"), *((r.stage, r.outcome, r.summary()) for r in reports)])
+    # The two syncs of a night meet the same problems.
+    problems = list(dict.fromkeys(f"{r.stage}: {problem}" for r in reports for problem in r.problems))
+    for problem in problems[:_PROBLEMS_SHOWN]:
+        common.say(f"! {problem}")
+    if len(problems) > _PROBLEMS_SHOWN:
+        common.say(f"! and {len(problems) - _PROBLEMS_SHOWN} more; --json lists them all.")
+    if dry_run:
+        common.say("Dry run: nothing was changed.")
+
+
+def print_closing(store: Store) -> None:
+    """What the memory now holds, and how to get at it."""
+    held = entries.counts(store)
+    common.say(
+        f"\nSessions (L1): {held.get('L1', 0):,}. Lessons (L2): {held.get('L2', 0):,}."
+        f" Principles and draft themes (L3): {held.get('L3', 0):,}."
+    )
+    common.say(f"Search it: {search_command(store.config)}")
+    common.say(how_to_open(store.config))
+
+
+def search_command(config: Config) -> str:
+    other_store = ["--db", str(config.db)] if config.db != config.home / "memory.db" else []
+    words = [str(config.launcher), "search", *other_store, "KEYWORD"]
+    return list2cmdline(["python", *words]) if sys.platform == "win32" else shlex.join(["python3", *words])
+
+
+def exit_if_failed(reports: Sequence[Report]) -> None:
+    for report in reports:
+        if report.outcome == "failed":
+            common.warn(f"memory-tiered: {report.stage} failed: {report.problems[-1]}")
+            raise click.exceptions.Exit(1)
+
+
+def slot_command(slot: str, summary: str) -> click.Command:
+    """The command that runs one of the four timed stages, with those that go along with it."""
+
+    @click.command(slot, help=summary)
+    @common.dry_run_option
+    @common.json_option
+    def command(dry_run: bool, as_json: bool) -> None:
+        store = common.open_store(create=slot == "harvest", dry_run=dry_run)
+        reports = run(store, stages.stages_of(slot), quiet=as_json)
+        print_reports(reports, dry_run=dry_run, as_json=as_json)
+        exit_if_failed(reports)
+
+    return command

@@ -1,0 +1,1 @@
+"""How the memory stands, and what is wrong with it."""

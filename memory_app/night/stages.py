@@ -1,0 +1,30 @@
+"""The stages of the night, in their one order."""
+
+from cron.runner import Stage
+from memory_app.refresh import sync
+from memory_tiered.records.ageing import age
+from memory_tiered.transfer.restoring import back_up
+from obsidian_sync import read_edits
+from pipelines.distill.stage import distill
+from pipelines.harvest.stage import harvest
+from pipelines.meaning.stage import embed
+from pipelines.promote.stage import promote
+from pipelines.review.stage import review
+
+STAGES = (
+    Stage("read edits", read_edits, slot="harvest"),
+    Stage("harvest", harvest, slot="harvest"),
+    Stage("promote", promote, slot="promote"),
+    Stage("age", age, slot="promote"),
+    Stage("embed", embed, slot="promote"),
+    Stage("sync", sync, slot="sync"),
+    Stage("distill", distill, slot="distill"),
+    Stage("review", review, slot="distill"),
+    Stage("sync", sync, slot="distill"),
+    Stage("backup", back_up, slot="distill"),
+)
+
+
+def stages_of(slot: str) -> list[Stage]:
+    """A stage that has a time of its own, with those that run along with it."""
+    return [stage for stage in STAGES if stage.slot == slot]

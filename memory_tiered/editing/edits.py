@@ -1,0 +1,148 @@
+"""The edits that a person, or an agent for them, can make. Each is a dated version."""
+
+from dataclasses import replace
+from typing import Literal
+
+from memory_tiered.clock import read_day
+from memory_tiered.errors import NotFoundError, RefusedError
+from memory_tiered.records import entries, evidence, versions
+from memory_tiered.records.entries import Actor, Entry, content_of
+from memory_tiered.storage.store import Store
+from memory_tiered.text import guard
+
+Verdict = Literal["helped", "outdated"]
+
+
+def change(
+    store: Store,
+    entry_id: str,
+    text: str,
+    *,
+    since: str | None = None,
+    expect: int | None = None,
+    actor: Actor = "person",
+) -> Entry:
+    """It was true and now differs: the old text stays as the past."""
+    return _rewrite(store, entry_id, "change", text, read_day(since) if since else store.today(), expect, actor)
+
+
+def correct(store: Store, entry_id: str, text: str, *, expect: int | None = None, actor: Actor = "person") -> Entry:
+    """It was wrong: the old text is never given as the past."""
+    return _rewrite(store, entry_id, "correct", text, None, expect, actor)
+
+
+def _rewrite(
+    store: Store, entry_id: str, action: str, text: str, since: str | None, expect: int | None, actor: Actor
+) -> Entry:
+    guard.check(text)
+    with store.write() as conn:
+        entry = _editable(store, entry_id, expect)
+        if text.strip() == entry.text:
+            return entry
+        if action == "correct":  # the wrong text may have held before, too, and come back by a revert
+            conn.execute("UPDATE versions SET until = date WHERE entry = ? AND text = ?", (entry.id, entry.text))
+        return versions.revise(
+            store,
+            entry.id,
+            action,
+            actor,
+            text=text,
+            title=entry.title if entry.tier == "L1" else "",  # a lesson's title repeats its old text
+            date=since or entry.date,
+            expires=_still_ahead(entry.expires, since) if since else entry.expires,
+            origin="said" if actor == "person" else "inferred",
+            kind="principle" if entry.kind == "draft" else entry.kind,
+            keywords=(),
+        )
+
+
+def _still_ahead(expires: str | None, day: str) -> str | None:
+    """An expiry that has passed belongs to the old text, and would end the new one before it began."""
+    return expires if expires and expires > day else None
+
+
+def end(store: Store, entry_id: str, *, expect: int | None = None, actor: Actor = "person") -> Entry:
+    """It no longer holds. It stays in the history and in the past."""
+    with store.write():
+        entry = _editable(store, entry_id, expect)
+        return versions.revise(store, entry.id, "end", actor, status="ended", pinned=False, date=store.today())
+
+
+def merge(store: Store, keep_id: str, other_id: str, *, expect: int | None = None, actor: Actor = "person") -> Entry:
+    """The first entry takes the evidence of the second, whose id then leads to the first."""
+    with store.write():
+        keep, other = _editable(store, keep_id, expect), _editable(store, other_id, None)
+        _check_mergeable(keep, other)
+        for quote in evidence.quotes(store, other.id):
+            evidence.cite(store, keep.id, quote.turn, quote.quote)
+        if keep.tier == "L3":
+            evidence.rest_on(store, keep.id, {*keep.sources, *other.sources})
+        principles = evidence.dependants(store, other.id)
+        versions.revise(
+            store, other.id, "merge", actor, status="merged", merged_into=keep.id, pinned=False, date=store.today()
+        )
+        for principle in principles:
+            evidence.rest_on(store, principle, {*entries.get(store, principle).sources, keep.id} - {other.id})
+        return versions.revise(
+            store,
+            keep.id,
+            "merge",
+            actor,
+            pinned=keep.pinned or other.pinned,
+            project=keep.project if keep.project == other.project else None,
+            tags=keep.tags + other.tags,
+        )
+
+
+def _check_mergeable(keep: Entry, other: Entry) -> None:
+    if keep.id == other.id:
+        raise RefusedError(f"Both ids lead to {keep.id}. Name two different entries.")
+    if keep.tier != other.tier or keep.tier == "L1":
+        raise RefusedError("Only two lessons or two principles can be merged.")
+    if (keep.sealed or other.sealed) and keep.project != other.project:
+        raise RefusedError("An entry of a sealed project can be merged only with another of that project.")
+
+
+def revert(store: Store, entry_id: str, version: int, *, expect: int | None = None, actor: Actor = "person") -> Entry:
+    """An earlier version holds again from today. This also brings back an ended or merged entry."""
+    with store.write():
+        entry = entries.look_up(store, entry_id, follow=False)
+        versions.check_version(entry, expect)
+        wanted = next((each for each in entries.history(store, entry.id) if each.version == version), None)
+        if wanted is None:
+            raise NotFoundError(f"{entry.id} has no version {version}. See `memory-tiered history {entry.id}`.")
+        if wanted.status != "current":
+            raise RefusedError(f"In version {version}, {entry.id} was {wanted.status}. Pick another version.")
+        today = store.today()
+        expires = _still_ahead(wanted.expires, today)
+        if (version, expires) == (entry.version, entry.expires):
+            return entry
+        content = replace(wanted, date=today, expires=expires, pinned=entry.pinned, project=entry.project)
+        return versions.revise(store, entry.id, "revert", actor, **content_of(content))
+
+
+def set_pinned(
+    store: Store, entry_id: str, pinned: bool, *, expect: int | None = None, actor: Actor = "person"
+) -> Entry:
+    with store.write():
+        entry = _editable(store, entry_id, expect)
+        return versions.revise(store, entry.id, "pin" if pinned else "unpin", actor, pinned=pinned)
+
+
+def give_feedback(store: Store, entry_id: str, verdict: Verdict, *, expect: int | None = None) -> Entry:
+    """Raise or lower an entry's trust. Its text and version stay as they are."""
+    if verdict not in ("helped", "outdated"):
+        raise RefusedError(f"Feedback is 'helped' or 'outdated', not {verdict!r}.")
+    with store.write() as conn:
+        entry = _editable(store, entry_id, expect)
+        conn.execute("INSERT INTO feedback VALUES (?, ?, ?, ?)", (entry.id, entry.version, verdict, store.now()))
+        evidence.weigh(store, entry.id)
+        return entries.get(store, entry.id)
+
+
+def _editable(store: Store, entry_id: str, expect: int | None) -> Entry:
+    entry = entries.look_up(store, entry_id)
+    versions.check_version(entry, expect)
+    if entry.status != "current":
+        raise RefusedError(f"{entry.id} has ended. `memory-tiered revert {entry.id} VERSION` brings it back.")
+    return entry

@@ -1,0 +1,218 @@
+"""Working out what a `forget` would erase. This only reads."""
+
+import glob
+import json
+import sqlite3
+from collections import Counter
+from collections.abc import Collection, Iterator
+
+from memory_query.store import project_at
+from memory_tiered.api_types import Excerpt, Forgetting
+from memory_tiered.errors import NotFoundError
+from memory_tiered.forget import scope
+from memory_tiered.forget.marks import only_in, share_in, telling, terms
+from memory_tiered.forget.scope import AMONG, AMONG_SECOND, column
+from memory_tiered.records import entries, projects, sessions, versions
+from memory_tiered.storage.store import Store, hashed
+from memory_tiered.text.cleaning import shorten
+
+_MOST_OF_IT = 0.6  # a passage with this share of a text's words repeats it
+_QUOTABLE = 3  # a text with fewer words than this may recur by chance
+_RARE = 4  # a word in more entries and turns than this does not single out a subject
+_SHORT = 12  # words
+_MATCHES_SHOWN = 10
+
+
+def preview(store: Store, typed_id: str, *, expect: int | None = None) -> Forgetting:
+    """For an entry, a session (by its L1 id or the agent's own) or a single turn."""
+    wanted = typed_id.strip().strip("[]")
+    if named := sessions.select(store, "session = ?", [wanted]):
+        wanted = named[0].entry
+    entry_id, is_turn, _ = wanted.partition(".")
+    entry = entries.look_up(store, entry_id)
+    versions.check_version(entry, expect)
+    if not is_turn:
+        return _plan(store, {entry.id}, set(), everywhere=entry.tier == "L2")
+    if sessions.turn(store, wanted.upper()) is None:
+        raise NotFoundError(f"There is no turn {wanted}. `memory_query show {entry.id}` lists that session's turns.")
+    return _plan(store, set(), {wanted.upper()})
+
+
+def preview_project(store: Store, name: str) -> Forgetting:
+    """For a project, by its name, any folder in it, or its remote."""
+    project = projects.by_name(store, name) or _project_elsewhere(store, name)
+    if project is None:
+        raise NotFoundError(f"There is no project {name!r}. `memory-tiered list --json` shows each entry's project.")
+    return _plan(store, project_entries(store, project), set(), project=project)
+
+
+def project_entries(store: Store, project: str) -> set[str]:
+    return column(store, f"SELECT id FROM entries WHERE project {AMONG}", [project])
+
+
+def _project_elsewhere(store: Store, name: str) -> str | None:
+    if projects.is_path(name):
+        return project_at(store.conn, projects.absolute(name))
+    row = store.conn.execute("SELECT name FROM projects WHERE remote = ? COLLATE NOCASE", (name,)).fetchone()
+    return row[0] if row else None
+
+
+def _plan(
+    store: Store, chosen: set[str], chosen_turns: set[str], *, everywhere: bool = False, project: str | None = None
+) -> Forgetting:
+    gone = scope.with_derived(store, chosen, chosen_turns)
+    lessons = {each for each in gone if each.startswith("L2")}
+    texts = scope.wordings(store, lessons) | column(store, f"SELECT text FROM turns WHERE id {AMONG}", chosen_turns)
+    whole = scope.turns_of(store, gone)
+    turns = chosen_turns | column(store, f"SELECT turn FROM evidence WHERE entry {AMONG}", gone)
+    if everywhere:
+        turns |= _restatements(store, gone, texts)
+    turns |= _echoes(store, gone, turns | whole, texts)
+    flagged = scope.weakened(store, gone, turns | whole)
+    about = [project] if project else texts | column(store, f"SELECT title FROM entries WHERE id {AMONG}", chosen)
+    affected = gone | turns | whole | scope.sessions_losing(store, gone, turns)
+    return Forgetting(
+        project=project,
+        entries=_excerpts(store, gone),
+        turns=_excerpts(store, turns - whole),
+        flagged=_excerpts(store, flagged),
+        matches=tuple(_excerpt(store, each) for each in _matches(store, about, affected, flagged)),
+        unreached=tuple(_unreached(store, gone, turns | whole, project)),
+    )
+
+
+def _visible_passages(store: Store) -> Iterator[sqlite3.Row]:
+    return store.conn.execute(
+        "SELECT id, entry, role, body FROM index_candidates WHERE current AND (NOT sealed OR project = ?)",
+        (store.here(),),
+    )
+
+
+def _restatements(store: Store, gone: Collection[str], texts: Collection[str]) -> set[str]:
+    """Turns that say a lesson word for word. Left in place, they would teach it again."""
+    sayings = {f" {' '.join(words)} " for words in map(terms, texts) if len(words) >= _QUOTABLE}
+    found = {
+        row["id"]
+        for row in _visible_passages(store)
+        if row["role"] and any(saying in f" {row['body']} " for saying in sayings)
+    }
+    # Terms leave out "not", and another project may have a lesson of its own in the same words.
+    plain = [_plain(text) for text in texts]
+    said = {each for each in found if (turn := sessions.turn(store, each)) and _holds(turn.text, plain)}
+    return said - column(store, f"SELECT turn FROM evidence WHERE entry NOT {AMONG}", gone)
+
+
+def _plain(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
+
+
+def _holds(text: str, plain_texts: Collection[str]) -> bool:
+    plain = _plain(text)
+    return any(each in plain for each in plain_texts)
+
+
+def _echoes(store: Store, gone: Collection[str], turns: Collection[str], texts: Collection[str]) -> set[str]:
+    """The agent's turns that repeat the text, in the sessions where it was said or recalled."""
+    heard = scope.sessions_losing(store, gone, turns) | column(
+        store, f"SELECT session FROM recalls, json_each(entries) recalled WHERE recalled.value {AMONG}", gone
+    )
+    replies = store.conn.execute(
+        f"SELECT entry || '.' || n, body FROM index_passages WHERE role != 'user' AND entry {AMONG}",
+        (json.dumps(list(heard)),),
+    ).fetchall()
+    if not replies:
+        return set()
+    wordings = [set(terms(text)) for text in texts]
+    kept = store.conn.execute(
+        f"SELECT body FROM index_passages WHERE entry NOT {AMONG} AND (n > 0 OR entry LIKE 'L2-%')"
+        f" AND entry || '.' || n NOT {AMONG_SECOND}",
+        (json.dumps(list(gone)), json.dumps([*turns, *(turn_id for turn_id, _ in replies)])),
+    )
+    marks = only_in(set().union(*wordings), (row[0] for row in kept))
+    return {turn_id for turn_id, body in replies if _is_echo(set(body.split()), marks, wordings)}
+
+
+def _is_echo(words: set[str], marks: frozenset[str], wordings: list[set[str]]) -> bool:
+    repeats = (len(each) >= _QUOTABLE and share_in(each, words) >= _MOST_OF_IT for each in wordings)
+    return not marks.isdisjoint(words) or any(repeats)
+
+
+def _matches(store: Store, texts: Collection[str], affected: Collection[str], flagged: Collection[str]) -> list[str]:
+    """What shares a rare word with the texts, or most of the words of one. Lessons and principles lead."""
+    wordings = [telling(terms(text)) for text in texts]
+    wanted = set().union(*wordings)
+    shared: dict[str, set[str]] = {}
+    replies = set()
+    for row in _visible_passages(store):
+        if row["id"] not in affected and (common := wanted.intersection(row["body"].split())):
+            shared.setdefault(row["id"], set()).update(common)
+            if row["role"] in ("assistant", "tool"):
+                replies.add(row["id"])
+    holders = Counter(word for words in shared.values() for word in words)
+
+    def is_match(any_id: str) -> bool:
+        # Between an agent's reply and a long text, one word in common is too often chance.
+        rare = sum(holders[word] <= _RARE for word in shared[any_id])
+        needed = 2 if any_id in replies and len(wanted) > _SHORT else 1
+        return rare >= needed or any(share_in(each, shared[any_id]) >= _MOST_OF_IT for each in wordings)
+
+    # A flagged draft loses the sentence, so it will not match for long.
+    drafts = column(store, f"SELECT id FROM entries WHERE kind = 'draft' AND id {AMONG}", flagged)
+    found = [each for each in shared if each not in drafts and is_match(each)]
+    found.sort(key=lambda each: (each.startswith("L1"), -sum(1 / holders[word] for word in shared[each])))
+    return found[:_MATCHES_SHOWN]
+
+
+def _excerpts(store: Store, ids: Collection[str]) -> tuple[Excerpt, ...]:
+    in_order = sorted(ids, key=lambda each: (each[:2], *map(int, each[3:].split("."))))
+    return tuple(_excerpt(store, each) for each in in_order)
+
+
+def _excerpt(store: Store, any_id: str) -> Excerpt:
+    view = "turn_records" if "." in any_id else "entry_records"
+    text, sealed, project = store.conn.execute(
+        f"SELECT iif(kind = 'session', title, text), sealed, project FROM {view} WHERE id = ?", (any_id,)
+    ).fetchone()
+    return Excerpt(any_id, "(sealed)" if sealed and project != store.here() else shorten(text, 120))
+
+
+def _unreached(store: Store, gone: Collection[str], turns: Collection[str], project: str | None) -> Iterator[str]:
+    agents = column(
+        store, f"SELECT agent FROM sessions WHERE entry IN (SELECT entry FROM turns WHERE id {AMONG})", turns
+    )
+    if agents:
+        yield f"The agents' own transcripts and notes ({', '.join(sorted(agents))}), and any in {store.config.inbox}."
+    if column(store, f"SELECT entry FROM imports WHERE entry {AMONG}", gone):
+        yield "The file that it was imported from."
+    if column(store, f"SELECT entry FROM vault_inbox WHERE entry {AMONG}", gone):
+        yield "Your own note in the vault's inbox, from which it was taken."
+    for damaged in store.config.db.parent.glob(f"{glob.escape(store.config.db.name)}.*-damaged*"):
+        yield f"{damaged}, a damaged store that `restore` set aside. Delete it yourself."
+    if store.config.model.backend != "none":
+        yield f"Whatever the model backend ({store.config.model.backend}) has kept of its requests."
+    if project:
+        yield "Sessions of the project that have not been harvested yet. List it under `exclude` to keep them out."
+    yield "Exports, and copies of the store or the vault that you, git or a sync tool made."
+
+
+def keys_of(store: Store, plan: Forgetting) -> set[str]:
+    """All that is kept of what goes: enough to know it again, in a transcript, an import or an older copy."""
+    gone = [each.id for each in plan.entries]
+    keys = column(
+        store,
+        f"SELECT key FROM entries WHERE id {AMONG} UNION SELECT key FROM imports WHERE entry {AMONG}"
+        f" UNION SELECT key FROM recalls WHERE session {AMONG}"
+        f" UNION SELECT key FROM turns WHERE entry {AMONG} OR id {AMONG_SECOND}",
+        gone,
+        [each.id for each in plan.turns],
+    )
+    # The night would make a principle again from the lessons that stay.
+    left = column(
+        store, f"SELECT key FROM supports JOIN entries ON id = lesson WHERE entry {AMONG} AND id NOT {AMONG}", gone
+    )
+    keys |= {hashed("principle", lesson_key) for lesson_key in left}
+    return keys | ({project_key(plan.project)} if plan.project else set())
+
+
+def project_key(name: str) -> str:
+    return hashed("project", name)

@@ -1,0 +1,1 @@
+"""Finding entries: by words, by likeness, by name and by vector."""

@@ -1,0 +1,70 @@
+"""A session as a row of exchanges: what the person asked, and what came of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from memory_tiered.prose.cues import Cue
+from memory_tiered.prose.sentences import Sentence, sentences, size
+from memory_tiered.prose.voice import error_message, own_sentences
+from memory_tiered.transcript import Turn
+
+REMARK = 350  # characters of a prompt that was typed in passing
+_READ = 1800  # characters of a reply; an agent puts its finding first
+_ESSAY = 2500
+_NOD = 3  # words, as in "yes, do it"
+
+
+@dataclass
+class Step:
+    """A turn, cut into sentences when they are first needed."""
+
+    turn: Turn
+
+    @cached_property
+    def sentences(self) -> list[Sentence]:
+        if self.turn.role == "tool":
+            return []
+        return own_sentences(self.turn) if self.turn.role == "user" else sentences(self.turn, _READ)
+
+    @property
+    def is_essay(self) -> bool:
+        """A review or a design, whose claims nobody has tried."""
+        return len(self.turn.text) > _ESSAY
+
+    def opens_with(self, *any_of: Cue) -> bool:
+        return any(sentence.has(*any_of) for sentence in self.sentences[:2])
+
+
+@dataclass
+class Exchange:
+    prompt: Step | None  # None where a session opens with a plan, or a window opens in mid-reply
+    work: list[Step] = field(default_factory=list)  # replies, failed calls, and the person's nods
+
+    @property
+    def steps(self) -> list[Step]:
+        return [self.prompt, *self.work] if self.prompt else self.work
+
+    @cached_property
+    def reports_trouble(self) -> bool:
+        if self.prompt is None:
+            return False
+        text = self.prompt.turn.text
+        return bool(error_message(text)) or (len(text) <= REMARK and self.prompt.opens_with(Cue.TROUBLE))
+
+
+def exchanges(turns: Sequence[Turn]) -> list[Exchange]:
+    """Of the turns that can be evidence."""
+    found: list[Exchange] = []
+    for step in (Step(turn) for turn in turns if turn.independent):
+        if step.turn.role == "user" and not (found and _is_nod(step)):
+            found.append(Exchange(step))
+        elif found:
+            found[-1].work.append(step)
+        else:
+            found.append(Exchange(None, [step]))
+    return found
+
+
+def _is_nod(step: Step) -> bool:
+    return size(step.turn.text[:100]) <= _NOD and not step.opens_with(Cue.OBJECTION, Cue.PERSISTS, Cue.TROUBLE)

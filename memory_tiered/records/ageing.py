@@ -1,0 +1,44 @@
+"""Time passing: what is unused loses strength, and what has a last day ends on it."""
+
+from memory_tiered.clock import days_between
+from memory_tiered.records import entries, usage, versions
+from memory_tiered.report import Report
+from memory_tiered.storage.store import Store
+
+_HALF_LIFE_DAYS = 90  # for a lesson seen once; each further session or use adds as much again
+_WEAKEST = 0.3  # decay lowers a rank, and never hides
+
+
+def age(store: Store, report: Report) -> None:
+    with store.write():
+        report.counts["expired"] += _expire(store)
+        report.counts["changed in strength"] += _decay(store)
+
+
+def strength(idle_days: int, occasions: int) -> float:
+    fading: float = 0.5 ** (max(idle_days, 0) / (_HALF_LIFE_DAYS * max(occasions, 1)))
+    # In steps, so that most nights leave most entries alone.
+    return round(20 * (_WEAKEST + (1 - _WEAKEST) * fading)) / 20
+
+
+def _expire(store: Store) -> int:
+    due = entries.select(store, "status = 'current' AND expires <= ?", [store.today()])
+    for entry in due:
+        versions.revise(store, entry.id, "expire", "extract", status="ended", pinned=False, date=entry.expires)
+    return len(due)
+
+
+def _decay(store: Store) -> int:
+    used = usage.last_used(store)
+    rows = store.conn.execute(
+        "SELECT id, strength, pinned OR origin = 'said', evidence_count, max(date, coalesce(confirmed, ''))"
+        " FROM entries WHERE tier != 'L1' AND status = 'current'"
+    )
+    today, changes = store.today(), []
+    for entry_id, before, is_lasting, sessions, confirmed in rows:
+        uses, last_use = used.get(entry_id, (0, ""))
+        after = 1.0 if is_lasting else strength(days_between(max(confirmed, last_use), today), sessions + uses)
+        if after != before:
+            changes.append((after, entry_id))
+    store.conn.executemany("UPDATE entries SET strength = ? WHERE id = ?", changes)
+    return len(changes)

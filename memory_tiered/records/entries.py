@@ -1,0 +1,155 @@
+"""Entries and their versions as typed values, and the ways to read them."""
+
+import json
+import re
+import sqlite3
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from typing import Any, Literal
+
+from memory_tiered.errors import NotFoundError
+from memory_tiered.storage.store import Store
+
+TIERS = ("L1", "L2", "L3")
+LESSON_KINDS = ("rule", "preference", "fix", "decision", "workflow", "fact")
+ORIGINS = ("said", "observed", "inferred", "imported")
+
+# `extract` is the night without a model, and `agent` an agent that saves or edits through a tool.
+Actor = Literal["person", "agent", "import", "extract", "model"]
+NIGHT_ACTORS = ("extract", "model")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Content:
+    """The part of an entry that has versions."""
+
+    title: str = ""
+    text: str
+    kind: str
+    origin: str
+    status: str = "current"
+    pinned: bool = False
+    project: str | None = None
+    date: str
+    expires: str | None = None
+    category: str = ""
+    applies: str = ""
+    tags: tuple[str, ...] = ()
+    keywords: tuple[str, ...] = ()
+    merged_into: str | None = None
+
+
+CONTENT_FIELDS = tuple(field.name for field in fields(Content))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry(Content):
+    id: str
+    key: str
+    tier: str
+    number: int
+    version: int
+    actor: Actor
+    agent: str | None
+    session: str | None
+    sources: tuple[str, ...]
+    evidence_count: int
+    confirmed: str | None
+    trust: float
+    strength: float
+    flagged: bool
+    sealed: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Version(Content):
+    entry: str
+    version: int
+    action: str
+    actor: Actor
+    recorded: str
+    night: str | None
+    until: str | None
+
+
+def content_of(source: Content) -> dict[str, Any]:
+    return {name: getattr(source, name) for name in CONTENT_FIELDS}
+
+
+def _values(row: sqlite3.Row) -> dict[str, Any]:
+    values = dict(row)
+    for name in values.keys() & {"tags", "keywords", "sources"}:
+        values[name] = () if values[name] == "[]" else tuple(json.loads(values[name]))
+    for name in values.keys() & {"pinned", "flagged", "sealed"}:
+        values[name] = bool(values[name])
+    return values
+
+
+def select(store: Store, where: str = "1", parameters: Iterable[object] = ()) -> list[Entry]:
+    """Entries that meet an SQL condition on the view entry_records, sealed ones included."""
+    rows = store.conn.execute(f"SELECT * FROM entry_records WHERE {where} ORDER BY tier, number", tuple(parameters))
+    return [Entry(**_values(row)) for row in rows]
+
+
+def find(store: Store, entry_id: str) -> Entry | None:
+    return next(iter(select(store, "id = ?", [entry_id])), None)
+
+
+def get(store: Store, entry_id: str) -> Entry:
+    """Exactly this entry, whatever its status or project."""
+    entry = find(store, entry_id)
+    if entry is None:
+        raise NotFoundError(f"There is no entry {entry_id}. `memory-tiered list` shows the ids.")
+    return entry
+
+
+def look_up(store: Store, typed_id: str, *, follow: bool = True) -> Entry:
+    """The entry that a person or an agent means by an id. A merged id leads on, and a seal holds."""
+    entry = get(store, re.sub(r"[\s\[\]]", "", typed_id).upper())
+    if follow:
+        entry = survivor(store, entry)
+    if entry.sealed and entry.project != store.here():
+        raise NotFoundError(f"{entry.id} belongs to a sealed project. Run this from inside that project.")
+    return entry
+
+
+def survivor(store: Store, entry: Entry) -> Entry:
+    """The entry that this one was merged into, or itself."""
+    while entry.merged_into and (target := find(store, entry.merged_into)):
+        entry = target
+    return entry
+
+
+def current(store: Store, tier: str | None = None, *, inside: str | None = None) -> list[Entry]:
+    """Current entries, less those of any sealed project other than `inside`."""
+    return select(
+        store,
+        "status = 'current' AND (expires IS NULL OR expires > ?1) AND (?2 IS NULL OR tier = ?2)"
+        " AND (NOT sealed OR project = ?3)",
+        [store.today(), tier, inside],
+    )
+
+
+def counts(store: Store, added_since: str = "") -> dict[str, int]:
+    """Current entries in each tier that has any."""
+    rows = store.conn.execute(
+        "SELECT tier, count(*) FROM entries e WHERE status = 'current'"
+        " AND (?1 = '' OR (SELECT recorded FROM versions WHERE entry = e.id AND version = 1) >= ?1) GROUP BY 1",
+        (added_since,),
+    )
+    return dict(rows.fetchall())
+
+
+def history(store: Store, entry_id: str) -> list[Version]:
+    rows = store.conn.execute("SELECT * FROM versions WHERE entry = ? ORDER BY version", (entry_id,))
+    return [Version(**_values(row)) for row in rows]
+
+
+def is_protected(store: Store, entry: Entry) -> bool:
+    """Whether the person wrote, edited or pinned it, so that the night must leave it alone."""
+    edited = store.conn.execute(
+        "SELECT 1 FROM versions WHERE entry = ? AND action NOT IN ('pin', 'unpin')"
+        " AND (actor = 'person' OR (actor = 'agent' AND version > 1))",
+        (entry.id,),
+    )
+    return entry.pinned or edited.fetchone() is not None

@@ -1,0 +1,139 @@
+"""Projects in the store: one for each repository, under a name that never changes."""
+
+import os
+from collections.abc import Iterable, Iterator
+from itertools import count
+
+from memory_tiered import places
+from memory_tiered.places import Place
+from memory_tiered.storage.store import Store
+from memory_tiered.text.cleaning import clean, one_line
+
+
+def names(store: Store) -> list[str]:
+    return [row[0] for row in store.conn.execute("SELECT name FROM projects ORDER BY name")]
+
+
+def roots(store: Store, project: str) -> list[str]:
+    rows = store.conn.execute("SELECT path FROM project_roots WHERE project = ? ORDER BY path", (project,))
+    return [row[0] for row in rows]
+
+
+def is_sealed(store: Store, project: str | None) -> bool:
+    return bool(store.conn.execute("SELECT 1 FROM projects WHERE name = ? AND sealed", (project,)).fetchone())
+
+
+def is_excluded(store: Store, project: str | None, folder: str | None = None) -> bool:
+    """The person may have excluded a project after it was harvested. No model may see it then."""
+    folders = [*filter(None, [folder]), *(roots(store, project) if project else ())]
+    return places.covers(store.config.exclude, folders, project)
+
+
+def is_path(name: str) -> bool:
+    return name in (".", "..") or name.startswith(("/", "~", "./", "../", "\\")) or name[1:3] in (":\\", ":/")
+
+
+def absolute(path: str) -> str:
+    return places.normal(os.path.abspath(path) if path.startswith(".") else path)
+
+
+def by_name(store: Store, name: str) -> str | None:
+    row = store.conn.execute("SELECT name FROM projects WHERE name = ? COLLATE NOCASE", (name,)).fetchone()
+    return row[0] if row else None
+
+
+def ensure_named(store: Store, name: str) -> str:
+    """A project known only by name. The first repository of that name takes it over."""
+    name = one_line(clean(name))
+    with store.write() as conn:
+        if known := by_name(store, name):
+            return known
+        conn.execute("INSERT INTO projects (name) VALUES (?)", (name,))
+    return name
+
+
+def known_at(store: Store, place: Place) -> str | None:
+    """The project that the store already has for this place."""
+    conn = store.conn
+    if row := conn.execute("SELECT name FROM projects WHERE remote = ?", (place.remote,)).fetchone():
+        return str(row[0])
+    # A folder that is gone may have been a subfolder of a repository; one on the disk speaks for itself.
+    above = [] if place.on_disk else places.upwards(place.roots[0])
+    for path in dict.fromkeys([*place.roots, *above]):
+        row = conn.execute("SELECT * FROM project_roots JOIN projects ON name = project WHERE path = ?", (path,))
+        root = row.fetchone()
+        if root and (path in place.roots or not (root["guessed"] or (place.remote and root["remote"]))):
+            return str(root["name"])
+    return None
+
+
+def is_wanted(store: Store, folder: str | None, place: Place | None, name: str | None = None) -> bool:
+    """Whether `include` and `exclude` let in work that was done in `folder`, which lies in the repository `place`."""
+    is_included = is_covered(store, store.config.include, folder, place, name)
+    return is_included and not is_covered(store, store.config.exclude, folder, place, name)
+
+
+def is_covered(
+    store: Store, patterns: Iterable[str], folder: str | None, place: Place | None, name: str | None = None
+) -> bool:
+    folders = [folder] if folder else []
+    if place:
+        known = known_at(store, place)
+        folders += [*place.roots, *(roots(store, known) if known else ())]
+        name = known or place.roots[0].rpartition("/")[2]
+    return places.covers(patterns, folders, name)
+
+
+def ensure(store: Store, place: Place) -> str:
+    """The project of a place, made if it is new."""
+    with store.write() as conn:
+        name = known_at(store, place) or ensure_named(store, _free_name(store, place))
+        conn.execute("UPDATE projects SET remote = ? WHERE name = ? AND remote IS NULL", (place.remote, name))
+        for root in place.roots:
+            if not place.guessed:
+                _absorb_inside(store, root, name)
+            conn.execute(
+                "INSERT INTO project_roots VALUES (?1, ?2, ?3)"
+                " ON CONFLICT (path) DO UPDATE SET project = ?2, guessed = guessed AND ?3",
+                (root, name, place.guessed),
+            )
+    return name
+
+
+def _free_name(store: Store, place: Place) -> str:
+    return next(name for name in _names_for(place) if not ((known := by_name(store, name)) and roots(store, known)))
+
+
+def _names_for(place: Place) -> Iterator[str]:
+    parts = [part for part in place.roots[0].split("/") if part] or ["root"]
+    yield parts[-1]
+    if place.remote:
+        yield "/".join(place.remote.split("/")[-2:])
+    yield "/".join(parts[-2:])
+    yield from (f"{parts[-1]}-{number}" for number in count(2))
+
+
+def _absorb_inside(store: Store, root: str, project: str) -> None:
+    """A vanished subfolder that was harvested before its repository turns out not to be a project."""
+    rows = store.conn.execute(
+        "SELECT path, project FROM project_roots JOIN projects ON name = project"
+        " WHERE substr(path || '/', 1, length(?1) + 1) = ?1 || '/' AND project != ?2"
+        " AND remote IS NULL AND NOT sealed",
+        (root, project),
+    ).fetchall()
+    for path, other in rows:
+        if path == root or not os.path.exists(f"{path}/.git"):
+            for (entry_id,) in store.conn.execute("SELECT id FROM entries WHERE project = ?", (other,)).fetchall():
+                move(store, entry_id, project)
+            store.conn.execute("UPDATE project_roots SET project = ? WHERE project = ?", (project, other))
+            store.conn.execute("DELETE FROM projects WHERE name = ?", (other,))
+
+
+def move(store: Store, entry_id: str, project: str) -> None:
+    """File an entry, with its past, under another project. What it says is unchanged, so this is no version."""
+    with store.write() as conn:
+        conn.execute("UPDATE entries SET project = ? WHERE id = ?", (project, entry_id))
+        conn.execute("UPDATE versions SET project = ? WHERE entry = ?", (project, entry_id))
+        store.touch(entry_id)
+        for (turn_id,) in conn.execute("SELECT id FROM turns WHERE entry = ?", (entry_id,)).fetchall():
+            store.touch_turn(turn_id)

@@ -1,0 +1,59 @@
+"""How memory is used, as the transcripts show it: what was recalled, missed, and said again."""
+
+from dataclasses import dataclass
+
+from memory_tiered.storage.store import Store
+
+_RECALLED = "FROM recalls r, json_each(r.entries) j"
+
+
+@dataclass(frozen=True)
+class Usage:
+    """Counts by entry id, or by query, most frequent first. Sealed projects are left out."""
+
+    recalled: dict[str, int]
+    missed: dict[str, int]
+    repeated: dict[str, int]
+
+
+def recalled_texts(store: Store, session_id: str, until: str) -> list[str]:
+    """What a session had been given from memory by that time, in any version."""
+    rows = store.conn.execute(
+        f"WITH given AS (SELECT j.value AS id {_RECALLED} WHERE r.session = ? AND r.time <= ?)"
+        " SELECT text FROM versions WHERE entry IN given UNION SELECT text FROM turns WHERE id IN given",
+        (session_id, until),
+    )
+    return [row[0] for row in rows]
+
+
+def last_used(store: Store) -> dict[str, tuple[int, str]]:
+    """For each entry that was recalled or that helped: in how many sessions, and when last."""
+    rows = store.conn.execute(
+        "SELECT id, count(DISTINCT occasion), max(time) FROM ("
+        f" SELECT j.value AS id, r.session AS occasion, r.time {_RECALLED}"
+        " UNION ALL SELECT entry, time, time FROM feedback WHERE verdict = 'helped') GROUP BY id"
+    )
+    return {entry_id: (count, time) for entry_id, count, time in rows}
+
+
+def usage(store: Store, since: str = "") -> Usage:
+    def counts(sql: str) -> dict[str, int]:
+        return dict(store.conn.execute(f"{sql} GROUP BY 1 ORDER BY 2 DESC, 1", (since,)).fetchall())
+
+    return Usage(
+        recalled=counts(
+            f"SELECT e.id, count(*) {_RECALLED} JOIN entry_records e ON e.id = j.value"
+            " WHERE r.time >= ? AND NOT e.sealed"
+        ),
+        missed=counts(
+            "SELECT r.query, count(*) FROM recalls r JOIN entry_records s ON s.id = r.session"
+            " WHERE r.time >= ? AND r.query != '' AND r.entries = '[]' AND NOT s.sealed"
+        ),
+        # The person said it in a session that began after the lesson was stored, so memory failed them.
+        repeated=counts(
+            "SELECT e.id, count(DISTINCT s.voice) FROM evidence v JOIN turns t ON t.id = v.turn"
+            " JOIN sessions s ON s.entry = t.entry JOIN entry_records e ON e.id = v.entry"
+            " WHERE t.time >= ? AND t.role = 'user' AND v.outdated IS NULL AND NOT e.sealed AND s.started >"
+            " (SELECT max(recorded) FROM versions WHERE entry = e.id AND action IN ('add', 'change'))"
+        ),
+    )

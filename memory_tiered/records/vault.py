@@ -1,0 +1,99 @@
+"""What the store keeps for the vault: the person's own part of each note, and the record of our files."""
+
+import json
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from memory_tiered.storage.store import Store
+from memory_tiered.text.cleaning import clean
+
+
+@dataclass(frozen=True)
+class OwnPart:
+    text: str = ""
+    properties: str = ""
+    tags: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()
+
+
+class Written(NamedTuple):
+    """A file that we wrote. schema/1/40_vault.sql explains the fields."""
+
+    page: str
+    place: str
+    moved: bool = False
+    stamp: str = ""
+    digest: str = ""
+    mark: str = ""
+    lines: bytes = b""
+
+
+class Taken(NamedTuple):
+    """A note in the inbox that became a lesson."""
+
+    place: str
+    digest: str
+    entry: str
+    entry_key: str
+
+
+def own_parts(store: Store) -> dict[str, OwnPart]:
+    rows = store.conn.execute("SELECT page, text, properties, tags, aliases FROM own_notes")
+    return {
+        page: OwnPart(text, properties, tuple(json.loads(tags)), tuple(json.loads(aliases)))
+        for page, text, properties, tags, aliases in rows
+    }
+
+
+def save_own_part(store: Store, page: str, part: OwnPart, project: str | None = None) -> OwnPart:
+    """Returns the part as stored, without secrets. It goes when its entry, or the `project` it is about, does."""
+    part = OwnPart(
+        clean(part.text), clean(part.properties), tuple(map(clean, part.tags)), tuple(map(clean, part.aliases))
+    )
+    lists = [json.dumps(words, ensure_ascii=False) for words in (part.tags, part.aliases)]
+    with store.write() as conn:
+        conn.execute("DELETE FROM own_notes WHERE page = ?", (page,))
+        if part != OwnPart():
+            conn.execute(
+                "INSERT INTO own_notes VALUES (?1, (SELECT id FROM entries WHERE id = ?1), ?2, ?3, ?4, ?5, ?6)",
+                (page, project, part.text, part.properties, *lists),
+            )
+    return part
+
+
+def written(store: Store) -> dict[str, Written]:
+    return {row[0]: Written(*row) for row in store.conn.execute("SELECT * FROM vault_files")}
+
+
+def record_files(
+    store: Store, files: Iterable[Written], links: Mapping[str, Collection[str]], removed: Collection[str]
+) -> None:
+    with store.write() as conn:
+        conn.executemany("DELETE FROM vault_files WHERE page = ?", zip(removed))
+        conn.executemany("REPLACE INTO vault_files VALUES (?, ?, ?, ?, ?, ?, ?)", files)
+        conn.executemany("DELETE FROM vault_links WHERE page = ?", zip([*links, *removed]))
+        pairs = ((page, target) for page, targets in links.items() for target in targets)
+        conn.executemany("INSERT INTO vault_links VALUES (?, ?)", pairs)
+
+
+def look_again(store: Store) -> None:
+    """Have the next sync read every note, so that what the person wrote there outlives a restore."""
+    with store.write() as conn:
+        conn.execute("UPDATE vault_files SET stamp = ''")
+
+
+def pages_linking_to(store: Store, targets: Collection[str]) -> set[str]:
+    rows = store.conn.execute(
+        "SELECT page FROM vault_links WHERE target IN (SELECT value FROM json_each(?))", (json.dumps(list(targets)),)
+    )
+    return {row[0] for row in rows}
+
+
+def taken(store: Store) -> list[Taken]:
+    return [Taken(*row) for row in store.conn.execute("SELECT * FROM vault_inbox")]
+
+
+def record_taken(store: Store, note: Taken) -> None:
+    with store.write() as conn:
+        conn.execute("REPLACE INTO vault_inbox VALUES (?, ?, ?, ?)", note)

@@ -1,0 +1,117 @@
+"""The two writes behind every other: a new entry, and a new version of one."""
+
+import json
+import re
+import uuid
+from dataclasses import replace
+from typing import Any
+
+from memory_tiered.errors import RefusedError, StaleVersionError
+from memory_tiered.records import entries, evidence
+from memory_tiered.records.entries import CONTENT_FIELDS, NIGHT_ACTORS, Actor, Content, Entry, content_of
+from memory_tiered.storage.store import Store
+from memory_tiered.text.cleaning import clean, one_line, shorten
+
+TITLE_LENGTH = 80
+_COLUMNS = ", ".join(CONTENT_FIELDS)
+_VALUES = ", ".join(f":{name}" for name in CONTENT_FIELDS)
+
+
+def title_for(text: str) -> str:
+    """The title of an entry that was given none: its first sentence."""
+    first = re.split(r"(?<=\w{3}[.!?])\s|[。！？\n]", text.strip(), maxsplit=1)[0]
+    return shorten(first if len(first) >= 12 else text, TITLE_LENGTH).rstrip(".。")
+
+
+def create(
+    store: Store, tier: str, content: Content, actor: Actor, *, agent: str | None = None, key: str | None = None
+) -> Entry:
+    with store.write() as conn:
+        conn.execute("INSERT INTO counters VALUES (?, 1) ON CONFLICT (tier) DO UPDATE SET last = last + 1", (tier,))
+        (number,) = conn.execute("SELECT last FROM counters WHERE tier = ?", (tier,)).fetchone()
+        entry_id = f"{tier}-{number}"
+        identity = {"id": entry_id, "key": key or uuid.uuid4().hex, "tier": tier, "number": number}
+        conn.execute(
+            f"INSERT INTO entries (id, key, tier, number, agent, version, actor, {_COLUMNS})"
+            f" VALUES (:id, :key, :tier, :number, :agent, 1, :actor, {_VALUES})",
+            _row(_cleaned(content)) | identity | {"agent": agent and one_line(clean(agent)), "actor": actor},
+        )
+        return _record(store, entry_id, "add")
+
+
+def revise(
+    store: Store, entry_id: str, action: str, actor: Actor, *, expect: int | None = None, **changes: Any
+) -> Entry:
+    """Give the entry a version with `changes` to its content, unless they change nothing.
+
+    Earlier versions stop being true on the new version's `date`. So leaving `date` alone replaces
+    the last version in the past too, and moving it on keeps that version as the past.
+    """
+    with store.write() as conn:
+        old = entries.get(store, entry_id)
+        check_version(old, expect)
+        before = Content(**content_of(old))
+        if "text" in changes and old.title == title_for(old.text):
+            changes.setdefault("title", "")
+        after = _cleaned(replace(before, **changes))
+        if after == before:
+            return old
+        if actor in NIGHT_ACTORS and action != "expire" and not is_open_to_night(store, old):
+            raise RefusedError(f"{entry_id} was ended, edited or pinned, so the night leaves it alone.")
+        conn.execute(
+            "UPDATE versions SET until = min(coalesce(until, ?1), max(date, ?1)) WHERE entry = ?2",
+            (after.date, entry_id),
+        )
+        conn.execute(
+            f"UPDATE entries SET ({_COLUMNS}) = ({_VALUES}), version = version + 1, actor = :actor WHERE id = :id",
+            _row(after) | {"id": entry_id, "actor": actor},
+        )
+        if (after.text, after.status) != (before.text, before.status):
+            evidence.set_flag(store, entry_id, False)
+            evidence.flag_dependants(store, entry_id)
+        return _record(store, entry_id, action)
+
+
+def is_open_to_night(store: Store, entry: Entry) -> bool:
+    return entry.status == "current" and not entries.is_protected(store, entry)
+
+
+def check_version(entry: Entry, expect: int | None) -> None:
+    if expect is not None and expect != entry.version:
+        raise StaleVersionError(
+            f"{entry.id} is at version {entry.version}, not {expect}, so nothing was changed."
+            f" It now says: {one_line(entry.text)}"
+        )
+
+
+def _record(store: Store, entry_id: str, action: str) -> Entry:
+    store.conn.execute(
+        f"INSERT INTO versions (entry, version, action, actor, recorded, night, {_COLUMNS})"
+        f" SELECT id, version, ?, actor, ?, CASE WHEN actor IN {NIGHT_ACTORS} THEN ? END, {_COLUMNS}"
+        " FROM entries WHERE id = ?",
+        (action, store.now(), store.night, entry_id),
+    )
+    evidence.weigh(store, entry_id)
+    return entries.get(store, entry_id)
+
+
+def _cleaned(content: Content) -> Content:
+    text = clean(content.text)
+    return replace(
+        content,
+        text=text,
+        title=one_line(clean(content.title)) or title_for(text),
+        category=one_line(clean(content.category)),
+        applies=clean(content.applies),
+        tags=_words(content.tags),
+        keywords=_words(content.keywords),
+    )
+
+
+def _words(words: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, (one_line(clean(word)) for word in words))))
+
+
+def _row(content: Content) -> dict[str, Any]:
+    lists = {"tags": content.tags, "keywords": content.keywords}
+    return content_of(content) | {name: json.dumps(words, ensure_ascii=False) for name, words in lists.items()}

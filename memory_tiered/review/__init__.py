@@ -1,0 +1,1 @@
+"""Questions for the person, and carrying out their answers."""

@@ -1,0 +1,105 @@
+"""Carrying out the person's answer to a question. The command line, the vault and MCP all come here."""
+
+import re
+from datetime import date, timedelta
+
+from memory_tiered.editing import adding, edits
+from memory_tiered.errors import RefusedError
+from memory_tiered.forget import forgetting
+from memory_tiered.records import evidence, versions
+from memory_tiered.records.entries import Actor, Content, Entry
+from memory_tiered.records.language import language
+from memory_tiered.review import questions
+from memory_tiered.review.kinds import ALWAYS, ANSWERS, KINDS
+from memory_tiered.review.questions import Doubt
+from memory_tiered.storage.store import Store
+
+_LATER = timedelta(days=7)
+_SPELLINGS = {word: answer for answer, words in ANSWERS.items() for word in (answer, *words)} | {
+    "y": "yes",
+    "n": "no",
+    "change": "changed",
+    "change to": "changed",
+    "never ask": "never",
+}
+_LONGEST_FIRST = "|".join(sorted(_SPELLINGS, key=len, reverse=True)).replace(" ", "[ _-]")
+
+
+def parse(typed: str) -> tuple[str, str | None]:
+    """The answer and its text, from words such as "yes" or "changed to port 81", in any of our languages."""
+    found = re.fullmatch(rf"(?is)({_LONGEST_FIRST})(?:[.!。]|(?:[\s:：]+|(?<=改为))(.*))?", typed.strip())
+    if not found:
+        known = ", ".join(words[0] for words in ANSWERS.values()).replace("changed to", "changed to TEXT")
+        raise RefusedError(f"That is not an answer. Use one of: {known}.")
+    return _SPELLINGS[re.sub("[_-]", " ", found[1].lower())], found[2] or None
+
+
+def apply(store: Store, question_id: int, answer: str, text: str | None = None, actor: Actor = "person") -> str:
+    """Returns what was done, in the person's language. Nothing is done if what was shown has changed since."""
+    answer, inline = parse(answer)
+    text = (text or inline or "").strip()
+    with store.write():
+        doubt = questions.open_doubt(store, question_id)
+        effect = _effect(doubt, answer, text)
+        choices = questions.worded(store, question_id, doubt, language(store)).choices
+        done = next(choice.effect for choice in choices if choice.answer == answer)
+        if effect == "later":
+            questions.close(store, question_id, "open", (date.fromisoformat(store.today()) + _LATER).isoformat())
+        elif effect != "forget":
+            _carry_out(store, doubt, effect, text, actor)
+            questions.close(store, question_id, "never" if effect == "never" else "answered")
+    if effect == "forget":
+        # It rewrites the file, which cannot happen inside a transaction. The question goes with its entry.
+        forgetting.forget_entry(store, doubt.entries[0].id)
+    return done
+
+
+def _effect(doubt: Doubt, answer: str, text: str) -> str:
+    effects = KINDS[doubt.kind].effects | ALWAYS
+    if answer not in effects:
+        raise RefusedError(f"This question does not take '{answer}'. Use one of: {', '.join(effects)}.")
+    if answer == "changed" and not text:
+        raise RefusedError("Say what it changed to: changed to TEXT.")
+    if answer != "changed" and text:
+        raise RefusedError(f"'{answer}' takes no text. To give a new text, answer: changed to TEXT.")
+    return effects[answer]
+
+
+def _carry_out(store: Store, doubt: Doubt, effect: str, text: str, actor: Actor) -> None:
+    if effect == "end_project":
+        for lesson in questions.lessons_of(store, doubt.project):
+            if not lesson.pinned:
+                edits.end(store, lesson.id, actor=actor)
+    elif effect in ("save", "save_text"):
+        _save_fact(store, doubt, text or doubt.detail["text"], actor)
+    elif effect == "merge":
+        edits.merge(store, doubt.entries[0].id, doubt.entries[1].id, actor=actor)
+    elif doubt.entry:
+        _edit(store, doubt.entry, effect, text or doubt.detail.get("text", ""), actor)
+        if doubt.other and effect in ("end_other", "change_both"):
+            edits.end(store, doubt.other.id, actor=actor)
+
+
+def _edit(store: Store, entry: Entry, effect: str, text: str, actor: Actor) -> None:
+    match effect:
+        case "adopt" if actor == "person":
+            versions.revise(store, entry.id, "confirm", actor, origin="said")
+        case "confirm" | "overrule_file" | "adopt":
+            edits.give_feedback(store, entry.id, "helped")
+        case "unflag":
+            evidence.set_flag(store, entry.id, False)
+        case "pin":
+            edits.set_pinned(store, entry.id, True, actor=actor)
+        case "end" | "end_first":
+            edits.end(store, entry.id, actor=actor)
+        case "retract":
+            # With its date left alone, the text is never given as the past.
+            versions.revise(store, entry.id, "end", actor, status="ended", pinned=False)
+        case "change" | "change_both" | "take_note":
+            edits.change(store, entry.id, text, actor=actor)
+
+
+def _save_fact(store: Store, doubt: Doubt, text: str, actor: Actor) -> None:
+    added = adding.add(store, "L2", Content(text=text, kind="fact", origin="said", date=store.today()), actor)
+    if doubt.turn:
+        evidence.cite(store, added.entry.id, doubt.turn, doubt.detail["text"])

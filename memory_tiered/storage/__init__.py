@@ -1,0 +1,1 @@
+"""The SQLite file: its transactions, schema, search index and backups."""

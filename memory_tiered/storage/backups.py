@@ -1,0 +1,78 @@
+"""Verified copies of the store, and how long each is kept."""
+
+import re
+import sqlite3
+import time
+from contextlib import closing, suppress
+from pathlib import Path
+
+from memory_tiered.config import Config
+from memory_tiered.errors import StoreError
+from memory_tiered.text.cleaning import one_line
+
+_DAYS_KEPT = 7
+_MONTHS_KEPT = 3
+_SPECIAL_KEPT = 3  # made by hand, before a migration, or before a restore
+_ABANDONED_SECONDS = 3600
+
+
+def existing(config: Config) -> list[Path]:
+    """This store's backups, oldest first."""
+    return sorted(file for file in config.backups.glob("*.db") if _label(config, file))
+
+
+def path_for(config: Config, label: str) -> Path:
+    """A label starts with the day. A nightly backup's is the day alone."""
+    return config.backups / f"{config.db.stem}-{label}.db"
+
+
+def save(conn: sqlite3.Connection, config: Config, label: str) -> Path:
+    config.backups.mkdir(parents=True, exist_ok=True, mode=0o700)
+    return copy_to(conn, path_for(config, label))
+
+
+def copy_to(conn: sqlite3.Connection, target: Path) -> Path:
+    """The copy takes its name only once it has been read back whole."""
+    partial = target.with_suffix(".partial")
+    partial.unlink(missing_ok=True)
+    partial.touch(0o600)
+    try:
+        # Unlike the backup API, this leaves out free pages and the deleted text in them.
+        conn.execute("VACUUM INTO ?", (str(partial),))
+        with closing(sqlite3.connect(partial)) as copy:
+            if faults := damage(copy, thorough=False):
+                raise StoreError(f"The copy of the store is damaged ({faults[0]}). Run `memory-tiered doctor`.")
+        return partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def damage(conn: sqlite3.Connection, *, thorough: bool = True) -> list[str]:
+    found = [one_line(row[0]) for row in conn.execute(f"PRAGMA {'integrity' if thorough else 'quick'}_check(5)")]
+    return [] if found == ["ok"] else found
+
+
+def rotate(config: Config) -> int:
+    """Keep the last nights, the first night of the last months, and the newest special ones. Returns how many went."""
+    files = existing(config)
+    nightly = [file for file in files if len(_label(config, file)) == len("2026-03-04")]
+    special = sorted(set(files) - set(nightly), key=lambda file: file.stat().st_mtime_ns)
+    monthly = sorted({_label(config, file)[:7]: file for file in reversed(nightly)}.values())
+    spare = set(files) - {*nightly[-_DAYS_KEPT:], *monthly[-_MONTHS_KEPT:], *special[-_SPECIAL_KEPT:]}
+    for file in spare:
+        file.unlink()
+    _sweep(config)
+    return len(spare)
+
+
+def _sweep(config: Config) -> None:
+    """A copy that was killed half-way can be as large as the store. A recent one may still be being written."""
+    for file in config.backups.glob("*.partial*"):
+        with suppress(FileNotFoundError):
+            if time.time() - file.stat().st_mtime > _ABANDONED_SECONDS:
+                file.unlink()
+
+
+def _label(config: Config, file: Path) -> str:
+    found = re.fullmatch(rf"{re.escape(config.db.stem)}-(\d{{4}}-\d\d-\d\d.*)", file.stem)
+    return found[1] if found else ""

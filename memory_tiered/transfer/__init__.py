@@ -1,0 +1,1 @@
+"""A whole store at once: the archive, backups and restoring."""

@@ -1,0 +1,156 @@
+"""The archive: all the knowledge in a store as JSON lines, and back.
+
+The first line gives the archive's version, each further line is a row of a table, and the last counts
+the rows. A released version is read for ever: when a migration changes one of these tables, raise
+VERSION, and have `load` bring the rows of older archives into the new shape.
+"""
+
+import json
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from memory_tiered import places
+from memory_tiered.errors import RefusedError
+from memory_tiered.forget import erasing
+from memory_tiered.records import entries, projects, sealing
+from memory_tiered.storage import index
+from memory_tiered.storage.store import Store
+from memory_tiered.text.cleaning import clean
+
+VERSION = 1
+_NAME = "memory-tiered archive"
+
+# Each comes after those that it refers to.
+TABLES = (
+    "projects", "project_roots", "counters", "forgotten", "entries", "versions", "sessions", "turns", "evidence",
+    "supports", "links", "imports", "feedback", "recalls", "proposals", "model_replies", "distilled", "questions",
+    "own_notes", "vault_inbox",
+)  # fmt: skip
+# These are made again from the rest, or describe this machine's files and nights.
+LEFT_OUT = (
+    "state", "changes", "wordings", "transcripts", "stage_runs", "vault_files", "vault_links", "sqlite_sequence",
+    "index_*", "vectors", "proposal_vectors", "translations",
+)  # fmt: skip
+
+_PROSE = ("title", "text", "quote", "applies")
+_MISSHAPEN = """SELECT 1 FROM entries e WHERE id != tier || '-' || CAST(number AS INTEGER)
+                    OR NOT EXISTS (SELECT 1 FROM versions WHERE entry = e.id AND version = e.version)
+                    OR number > coalesce((SELECT last FROM counters WHERE tier = e.tier), 0)
+                UNION ALL SELECT 1 FROM turns WHERE id != entry || '.' || CAST(n AS INTEGER)"""
+
+Line = tuple[str, dict[str, Any] | RefusedError]  # its place in the file, and what it holds
+
+
+def dump(store: Store) -> Iterator[str]:
+    """The lines of the archive. The same memory gives the same lines."""
+    conn, count = store.conn, 0
+    yield json.dumps({"format": _NAME, "version": VERSION})
+    conn.execute("BEGIN")  # a night must not commit between two tables
+    try:
+        for table in TABLES:
+            for row in conn.execute(f"SELECT * FROM {table}"):
+                count += 1
+                yield json.dumps({"table": table, "row": dict(row)}, ensure_ascii=False)
+    finally:
+        conn.rollback()
+    yield json.dumps({"rows": count})
+
+
+def load(store: Store, lines: Iterable[Line]) -> Counter[str]:
+    """Fill an empty store, all or nothing. Returns the rows taken by table: none, if it has them already."""
+    with store.write() as conn:
+        if conn.execute("SELECT 1 FROM entries").fetchone():
+            _check_is_repeat(store, _rows(lines))
+            return Counter()
+        forgotten_here = conn.execute("SELECT 1 FROM forgotten").fetchone()
+        conn.execute("DELETE FROM projects")
+        counts = Counter(_insert(conn, *each) for each in _rows(lines))
+        _check_and_index(store)
+        if forgotten_here:
+            erasing.erase(store, (), None)
+        _follow_seals(store)
+    return counts
+
+
+def _rows(lines: Iterable[Line]) -> Iterator[tuple[str, str, dict[str, Any]]]:
+    count, stated = -1, None
+    for count, (place, line) in enumerate(lines):
+        if count == 0:
+            _check_header(line)
+        elif isinstance(line, RefusedError):
+            raise RefusedError(f"{line} Nothing was imported.")
+        elif line.keys() == {"rows"}:
+            stated = line["rows"]
+        elif line.get("table") in TABLES and isinstance(line.get("row"), dict):
+            yield place, line["table"], line["row"]
+        else:
+            raise RefusedError(f"{place}: This is not a row of an archive. Nothing was imported.")
+    if stated != count - 1:
+        raise RefusedError("The archive is empty or cut short, so nothing was imported. Export or copy it again.")
+
+
+def _check_header(line: dict[str, Any] | RefusedError) -> None:
+    if isinstance(line, RefusedError) or line.get("format") != _NAME:
+        raise RefusedError("This is not an archive. Make one with `export --format archive`, or try `import jsonl`.")
+    if line.get("version") not in range(1, VERSION + 1):
+        raise RefusedError("This archive was written by a newer memory-tiered. Upgrade to import it.")
+
+
+def _check_is_repeat(store: Store, rows: Iterable[tuple[str, str, dict[str, Any]]]) -> None:
+    for _, table, row in rows:
+        if table == "entries":
+            key, held = str(row.get("key")), entries.find(store, str(row.get("id")))
+            is_held = held and held.key == key and row.get("version") in range(held.version + 1)
+            if not (is_held or store.is_forgotten(key)):
+                raise RefusedError(
+                    "An archive keeps its ids, so it goes only into an empty store. Set MEMORY_TIERED_HOME to a new"
+                    " folder, or add its entries to this store with `list --json` and `import jsonl`."
+                )
+
+
+def _insert(conn: sqlite3.Connection, place: str, table: str, row: dict[str, Any]) -> str:
+    values = [clean(str(value)) if value and name in _PROSE else value for name, value in row.items()]
+    names = ", ".join('"{}"'.format(name.replace('"', '""')) for name in row)
+    # A store without entries may still have forgotten some, and its ids are never given out again.
+    on_conflict = {
+        "counters": "ON CONFLICT (tier) DO UPDATE SET last = max(last, excluded.last)",
+        "forgotten": "ON CONFLICT DO NOTHING",
+    }.get(table, "")
+    try:
+        conn.execute(f"INSERT INTO {table} ({names}) VALUES ({', '.join('?' * len(row))}) {on_conflict}", values)
+    except (sqlite3.Error, OverflowError, UnicodeError) as error:
+        if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+            raise
+        raise RefusedError(f"{place}: This row does not fit ({error}). Nothing was imported.") from None
+    return table
+
+
+def _check_and_index(store: Store) -> None:
+    damaged = RefusedError("The archive's rows do not agree with each other, so nothing was imported. Export it again.")
+    if store.conn.execute(_MISSHAPEN).fetchone():
+        raise damaged
+    try:
+        index.rebuild(store.conn)
+        ids = [entry.id for entry in entries.select(store)]
+    except (ValueError, TypeError, IndexError):  # a date or a list that is none
+        raise damaged from None
+    store.conn.executemany("REPLACE INTO changes (entry) VALUES (?)", zip(ids))
+
+
+def _follow_seals(store: Store) -> None:
+    """This home's seals apply to what came in, and the archive's own still hold."""
+    sealed = store.conn.execute("SELECT name FROM projects WHERE sealed").fetchall()
+    store.set_state("sealed", "")
+    sealing.follow_config(store)
+    store.conn.executemany("UPDATE projects SET sealed = 1 WHERE name = ?", sealed)
+
+
+def unlisted_seals(store: Store) -> list[str]:
+    """Sealed projects that config.yaml does not cover. They open up when its `sealed` next changes."""
+    return [
+        name
+        for name in projects.names(store)
+        if projects.is_sealed(store, name) and not places.covers(store.config.sealed, projects.roots(store, name), name)
+    ]

@@ -1,0 +1,137 @@
+"""The nightly backup, and putting a backup in the store's place."""
+
+import sqlite3
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+
+from memory_tiered import clock
+from memory_tiered.config import Config
+from memory_tiered.errors import RefusedError, StoreError
+from memory_tiered.forget import forgetting
+from memory_tiered.records import entries, vault
+from memory_tiered.report import Report
+from memory_tiered.storage import backups, database, migrations
+from memory_tiered.storage.store import Store
+
+# These describe the world outside the store as it is now, so they are not rolled back with it.
+_CARRIED_TABLES = ("counters", "vault_files", "vault_links", "vault_inbox")
+
+
+@dataclass(frozen=True)
+class _Present:
+    """What a restore must know of the store that it replaces."""
+
+    tombstones: set[str]
+    entry_ids: list[str]
+    rows: dict[str, list[tuple[object, ...]]]
+
+
+def back_up(store: Store, report: Report) -> None:
+    """One backup a day, made again only if entries have changed since."""
+    changed, position = store.changes_for("backup")
+    if not position or (backups.path_for(store.config, store.today()).exists() and not changed):
+        return
+    report.counts["backups made"] += 1
+    if not store.dry_run:
+        backups.save(store.conn, store.config, store.today())
+        store.drained("backup", position)
+        report.counts["old backups removed"] += backups.rotate(store.config)
+
+
+def label_now(occasion: str) -> str:
+    return f"{datetime.now():%Y-%m-%d-%H%M%S-%f}-{occasion}"
+
+
+def inspect(file: Path) -> dict[str, int]:
+    """A backup's current entries by tier. Raises unless it is a sound store."""
+    if not file.is_file():
+        raise RefusedError(f"There is no file {file}. `memory-tiered backup --list` shows the backups.")
+    with database.explained(file), closing(_read_only(file)) as conn:
+        if migrations.format_of(conn, file) == 0:
+            raise StoreError(f"{file} is empty. Pick another backup.")
+        if faults := backups.damage(conn):
+            raise StoreError(f"{file} is damaged ({faults[0]}). Pick another backup.")
+        return dict(conn.execute("SELECT tier, count(*) FROM entries WHERE status = 'current' GROUP BY 1").fetchall())
+
+
+def restore(config: Config, file: Path) -> Path | None:
+    """Make `file` the store, less all that was forgotten since. Returns where the replaced store is kept."""
+    inspect(file)
+    config.backups.mkdir(parents=True, exist_ok=True, mode=0o700)
+    staged = config.db.with_name(f"{config.db.name}.restoring")
+    try:
+        with database.explained(file), closing(_read_only(file)) as source:
+            backups.copy_to(source, staged)
+        present, kept = _keep_present(config)
+        forgetting.reapply(config, staged, present.tombstones if present else _tombstones_in_backups(config))
+        _reconcile(config, staged, present)
+        if present is None:
+            kept = _set_aside(config)
+            staged.replace(config.db)
+        else:
+            # Through SQLite, so that a server which has the store open sees the change under its locks.
+            with closing(sqlite3.connect(staged)) as source, Store.open(config) as store:
+                source.backup(store.conn)
+        return kept
+    finally:
+        staged.unlink(missing_ok=True)
+
+
+def _read_only(file: Path) -> sqlite3.Connection:
+    return sqlite3.connect(f"{file.absolute().as_uri()}?mode=ro", uri=True)
+
+
+def _keep_present(config: Config) -> tuple[_Present | None, Path | None]:
+    """Back up the store as it is. Nothing, if it is missing or damaged."""
+    if not config.db.exists() or not config.db.stat().st_size:
+        return None, None
+    try:
+        with database.explained(config.db), Store.open(config) as store:
+            if backups.damage(store.conn):
+                return None, None
+            rows = {name: [*map(tuple, store.conn.execute(f"SELECT * FROM {name}"))] for name in _CARRIED_TABLES}
+            ids = [row[0] for row in store.conn.execute("SELECT entry FROM changes")]
+            kept = backups.save(store.conn, config, label_now("replaced"))
+            return _Present(forgetting.tombstones(store), ids, rows), kept
+    except StoreError as error:
+        if not database.is_damage(error.__cause__):
+            raise
+        return None, None
+
+
+def _tombstones_in_backups(config: Config) -> set[str]:
+    """Each `forget` also leaves its keys in every backup, so they outlive a store that was lost."""
+    keys: set[str] = set()
+    for file in backups.existing(config):
+        with suppress(sqlite3.Error), closing(_read_only(file)) as conn:
+            keys.update(key for (key,) in conn.execute("SELECT key FROM forgotten"))
+    return keys
+
+
+def _reconcile(config: Config, staged: Path, present: _Present | None) -> None:
+    """Queue every entry, so that the vault and the rule files follow the restored store."""
+    copy = replace(config, db=staged)
+    conn = database.connect(copy, create=False, dry_run=False)
+    with Store(conn, copy, False, clock.now) as store, store.write():
+        for entry in entries.select(store):
+            store.touch(entry.id)
+        if present:
+            for entry_id in present.entry_ids:
+                store.touch(entry_id)
+            for name, rows in present.rows.items():
+                conn.execute(f"DELETE FROM {name}")
+                for row in rows:
+                    conn.execute(f"INSERT INTO {name} VALUES ({', '.join('?' * len(row))})", row)
+        vault.look_again(store)
+
+
+def _set_aside(config: Config) -> Path | None:
+    """A damaged file may still hold something, so it is moved with its journal and never deleted."""
+    if not config.db.exists():
+        return None
+    kept = config.db.with_name(f"{config.db.name}.{label_now('damaged')}")
+    with suppress(FileNotFoundError):
+        config.db.with_name(f"{config.db.name}-journal").replace(kept.with_name(f"{kept.name}-journal"))
+    return config.db.replace(kept)

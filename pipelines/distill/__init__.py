@@ -1,0 +1,1 @@
+"""Lessons become L3 principles. Start at `stage`."""

@@ -1,1 +1,0 @@
-"""What can be learned from a session without a model."""

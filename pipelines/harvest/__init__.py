@@ -1,0 +1,1 @@
+"""Transcripts become L1 sessions. Start at `stage`."""

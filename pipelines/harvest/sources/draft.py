@@ -1,0 +1,195 @@
+"""Assembling a session from what a reader meets, by the rules that all agents share."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from memory_tiered.clock import read_time
+from memory_tiered.text.cleaning import clean, printable, shorten
+from memory_tiered.text.redact import distinctive_secrets, without
+from memory_tiered.transcript import Message, Recall, Role, Session
+from pipelines.harvest.sources.injected import is_template, without_blocks
+from pipelines.harvest.sources.recalls import entries_in, framed_entries
+from pipelines.harvest.sources.tools import Call, commit_subjects, describe_call, describe_failure
+from pipelines.harvest.sources.values import Record, key_of
+from pipelines.models.base import CALL_FOLDER_PREFIX, OWN_PROMPT
+
+PIECE_SIZE = 2**20
+
+_RECORD_SIZE = 200  # what a message costs in memory beside its text
+_REMEMBERED = 2000
+_OWN_FOLDER = re.compile(rf"[/\\]{CALL_FOLDER_PREFIX}[^/\\]*[/\\]?$")
+
+
+def remember(recent: dict[str, Any], key: str, value: object) -> None:
+    """Add to a dictionary that drops its oldest item, so that a huge transcript cannot fill it."""
+    recent[key] = value
+    if len(recent) > _REMEMBERED:
+        del recent[next(iter(recent))]
+
+
+class Draft:
+    """A session being read. A reader fills in `header`, and reports events in the order they happened."""
+
+    def __init__(self, agent: str, session: str = "", fallback_time: str = "") -> None:
+        self.header = Session(agent, session)
+        self.fallback_time = fallback_time
+        self.delegated = False  # a subagent's transcript, which is filed under its parent's id
+        self.skipped = False  # nothing in it is wanted
+        self.size = 0
+        self._moment: object = None
+        self._time = ""
+        self._person_spoke = False
+        self._report: Message | None = None
+        self._messages: dict[str, Message] = {}
+        self._recalls: dict[str, Recall] = {}
+        self._files: dict[str, None] = {}
+        self._commits: dict[str, None] = {}
+        self._running: dict[str, Call] = {}
+        self._finished: dict[str, None] = {}
+        self._unresolved: dict[str, list[Message]] = {}
+        self._secrets: dict[str, None] = {}  # that the person gave, and the agent may repeat
+
+    def at(self, moment: object) -> None:
+        """Set the time of the events that follow. Most records hold none, so it is parsed on demand."""
+        if moment:
+            self._moment = moment
+
+    def works_in(self, folder: str) -> None:
+        """The working folder can change in a session, and the new one may be sealed or excluded."""
+        header = self.header
+        if folder and folder != header.folder and folder not in header.visited and len(header.visited) < _REMEMBERED:
+            header.visited += (folder,)
+
+    def _now(self) -> str:
+        if self._moment:
+            self._time = read_time(self._moment) or self._time
+            self._moment = None
+        return self._time
+
+    def _cleaned(self, text: str) -> str:
+        return clean(without(self._secrets, text))
+
+    def _add(self, key: str, role: Role, text: str, independent: bool = True) -> Message:
+        message = Message(key, role, without(self._secrets, text), self._now(), independent and not self.delegated)
+        self._messages[key] = message
+        self.size += len(text) + _RECORD_SIZE
+        return message
+
+    def person(self, key: str, words: str) -> None:
+        if not words or self.delegated:
+            return
+        if not self._person_spoke and words.lstrip('"').startswith(OWN_PROMPT):
+            self.skipped = True
+        elif not (self.header.headless and is_template(words)):
+            self._person_spoke = True
+            for secret in distinctive_secrets(words):
+                remember(self._secrets, secret, None)
+            self._add(key, "user", words)
+
+    def agent(self, key: str, text: str, independent: bool = True) -> None:
+        if not (text := without_blocks(text)):
+            return
+        if self.delegated:
+            self._report = Message(key, "assistant", text, self._now(), independent=False)
+        else:
+            self._add(key, "assistant", text, independent)
+
+    def answered(self, key: str, question: str, answer: str) -> None:
+        """The agent asked through a tool. The question is kept, because the answer means little alone."""
+        if answer.strip() and not self.delegated:
+            self.agent(key_of(key, "question", question), question)
+            self.person(key_of(key, "answer", question), answer.strip())
+
+    def injected(self, key: str, text: str) -> None:
+        """Text that reached the model, which may hold what the prompt hook recalled."""
+        if entries := framed_entries(text):
+            self._recall(key_of(key, "recall"), None, entries)
+
+    def _recall(self, key: str, query: str | None, entries: list[str]) -> None:
+        self._recalls.setdefault(key, Recall(key, self._now(), query and self._cleaned(query), entries))
+        self.size += _RECORD_SIZE
+
+    def started(self, call_id: str, key: str, name: str, arguments: Record) -> None:
+        self._report = None  # a subagent that goes on working has not reported yet
+        if key not in self._finished and (call := describe_call(key, name, arguments)):
+            remember(self._running, call_id, call)
+
+    def awaits(self, call_id: str) -> bool:
+        return call_id in self._running
+
+    def finished(self, call_id: str, output: str, code: int | None) -> None:
+        """`code` is 0 for success, and None where the transcript does not say how the call ended."""
+        if not (call := self._running.pop(call_id, None)):
+            return
+        remember(self._finished, call.key, None)
+        if call.is_shell:
+            for subject in commit_subjects(call.command, output, code == 0):
+                self._commits[shorten(self._cleaned(subject), 200)] = None
+                self.size += _RECORD_SIZE
+        if code:
+            self._failed(call, output, code)
+            return
+        for file in call.files:
+            self._files[file] = None
+            self.size += _RECORD_SIZE
+        if call.lookup:
+            self._recall(call.key, call.lookup.query, entries_in(output))
+        if code == 0 and self._unresolved:
+            for failure in self._unresolved.pop(_gist(call.command), ()):
+                # A failure that left with an earlier piece is sent again, under the same key.
+                self._messages[failure.key] = replace(failure, resolved=True)
+
+    def unanswered(self, key: str, name: str, arguments: Record) -> None:
+        """A call in a format that records no results. An edit still names its file."""
+        self.started(key, key, name, arguments)
+        if (call := self._running.get(key)) and call.files:
+            self.finished(key, "", None)
+        self.cancelled(key)
+
+    def cancelled(self, call_id: str) -> None:
+        self._running.pop(call_id, None)
+
+    def _failed(self, call: Call, output: str, code: int) -> None:
+        # A failed look-up may print entries, which must not come back as evidence.
+        told = replace(call, command=without(self._secrets, call.command))
+        if not call.lookup and (text := describe_failure(told, without(self._secrets, output), code)):
+            gist = _gist(call.command)
+            earlier = self._unresolved.get(gist, [])[-20:]
+            remember(self._unresolved, gist, [*earlier, self._add(call.key, "tool", text)])
+
+    def take(self, last: bool = True) -> list[Session]:
+        """What was gathered since the previous piece: one session, or none."""
+        if last and self._report:
+            self._messages[self._report.key] = self._report
+        folder = printable(self.header.folder or "") or None
+        piece = replace(
+            self.header,
+            id=printable(self.header.id),
+            name=self._cleaned(self.header.name),
+            folder=folder,
+            messages=list(self._messages.values()),
+            recalls=list(self._recalls.values()),
+            files=list(dict.fromkeys(_relative(printable(file), folder) for file in self._files)),
+            commits=list(self._commits),
+        )
+        self._messages, self._recalls, self._files, self._commits, self.size = {}, {}, {}, {}, 0
+        if self.skipped or not piece.id or _OWN_FOLDER.search(folder or ""):
+            return []
+        events: list[Message | Recall] = [*piece.messages, *piece.recalls]
+        nearest = next((event.time for event in events if event.time), self._now() or self.fallback_time)
+        for event in events:
+            event.time = event.time or nearest
+        return [piece] if events or piece.files or piece.commits else []
+
+
+def _gist(command: str) -> str:
+    """A command without what an agent varies between two tries: spacing, and a joined error stream."""
+    return key_of(" ".join(command.replace("2>&1", "").split()))
+
+
+def _relative(file: str, folder: str | None) -> str:
+    """By text alone, because the transcript may come from another system."""
+    root = (folder or "").replace("\\", "/").rstrip("/")
+    file = file.replace("\\", "/")
+    return file.removeprefix(f"{root}/") if root else file

@@ -1,0 +1,78 @@
+"""Recognising the moments at which an agent read our memory."""
+
+import re
+import shlex
+from typing import NamedTuple
+
+from pipelines.harvest.sources.values import Record, joined
+
+_ID = r"L[123]-\d{1,12}(?:\.\d{1,9})?"
+_SHOWN = re.compile(rf'\[({_ID})\]|"id\\?": ?\\?"({_ID})')
+_FRAME = re.compile(r"(?:<|&lt;)memory-tiered\b")
+_FRAME_END = re.compile(r"(?:<|&lt;)/memory-tiered")
+_TOOL = re.compile(r"memory[-_]tiered[-_./:]{1,2}(search|show)$")
+_PROGRAM = re.compile(r"(?:^|[/\\])(?:memory_query(?:\.py|\.exe)?|memory-tiered(?:\.exe)?)$")
+_OPTIONS_WITH_VALUE = {"--tier", "--project", "--agent", "--since", "--as-of", "--limit", "--db"}
+_LONGEST_COMMAND = 10_000
+
+
+class Lookup(NamedTuple):
+    query: str | None  # None for `show`
+
+
+def entries_in(output: str) -> list[str]:
+    return list(dict.fromkeys(plain or quoted for plain, quoted in _SHOWN.findall(output)))
+
+
+def framed_entries(text: str) -> list[str]:
+    """The entries that the prompt hook put into `text`."""
+    if "memory-tiered" not in text:
+        return []
+    return entries_in("\n".join(_FRAME_END.split(frame, 1)[0] for frame in _FRAME.split(text)[1:]))
+
+
+def tool_lookup(name: str, arguments: Record) -> Lookup | None:
+    if "tiered" not in name or not (tool := _TOOL.search(name)):
+        return None
+    query = joined(arguments.get("query") or arguments.get("keywords")).replace("\n", " ")
+    return Lookup(query if tool[1] == "search" else None)
+
+
+def shell_lookup(command: str) -> Lookup | None:
+    if ("memory_query" not in command and "memory-tiered" not in command) or len(command) > _LONGEST_COMMAND:
+        return None
+    for words in _simple_commands(command):
+        program = next((n for n, word in enumerate(words) if _PROGRAM.search(word)), len(words))
+        action, *keywords = _without_options(words[program + 1 :]) or [""]
+        if action in ("search", "show") and keywords and not {"-h", "--help"} & set(keywords):
+            return Lookup(" ".join(keywords) if action == "search" else None)
+    return None
+
+
+def _simple_commands(command: str) -> list[list[str]]:
+    lexer = shlex.shlex(re.sub(r" [12]>", " >", command), posix=True, punctuation_chars="();<>|&\n")
+    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
+    lexer.escape = ""  # a backslash is more often part of a Windows path
+    commands: list[list[str]] = [[]]
+    try:
+        for word in lexer:
+            if word.strip("();<>|&\n"):
+                commands[-1].append(word)
+            else:
+                commands.append([])
+    except ValueError:
+        return commands[:-1]
+    return commands
+
+
+def _without_options(words: list[str]) -> list[str]:
+    kept: list[str] = []
+    rest = iter(words)
+    for word in rest:
+        if word == "--":
+            kept.extend(rest)
+        elif word in _OPTIONS_WITH_VALUE:
+            next(rest, None)
+        elif word != "--json" and word.partition("=")[0] not in _OPTIONS_WITH_VALUE:
+            kept.append(word)
+    return kept

@@ -1,0 +1,126 @@
+"""The harvest: new transcripts become L1 entries with their cleaned turns. It calls no model."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+
+from memory_tiered import places
+from memory_tiered.config import Config
+from memory_tiered.places import Place
+from memory_tiered.prose.summary import summarise
+from memory_tiered.records import projects, runs, sealing, sessions
+from memory_tiered.records.runs import Reading
+from memory_tiered.report import Report
+from memory_tiered.storage.store import Store, hashed
+from memory_tiered.text.cleaning import clean
+from memory_tiered.transcript import Session
+from pipelines.harvest.sources import READER_VERSION, find_transcripts
+from pipelines.harvest.sources.base import Problem, Transcript
+
+_PROBLEMS_KEPT = 5  # for one transcript
+
+
+def harvest(store: Store, report: Report) -> None:
+    harvest_transcripts(store, report, find_transcripts(store.config, os.environ))
+
+
+def harvest_transcripts(store: Store, report: Report, found: Iterable[Transcript | Problem]) -> None:
+    known = runs.readings(store)
+    harvester = _Harvester(store, report)
+    for item in report.track(list(found)):
+        if isinstance(item, Problem):
+            problems = [item.message]
+        else:
+            problems = (_reading_of(item, known, store.config) or harvester.read(item)).problems
+        report.counts["partial coverage, transcripts not fully read"] += bool(problems)
+        for problem in problems:
+            report.problem(problem)
+
+
+def survey(store: Store) -> list[tuple[Transcript, Reading | None]]:
+    """Each transcript, and how its reading went if it has been read as it now stands."""
+    known = runs.readings(store)
+    found = (item for item in find_transcripts(store.config, os.environ) if isinstance(item, Transcript))
+    return [(transcript, _reading_of(transcript, known, store.config)) for transcript in found]
+
+
+def _key(transcript: Transcript) -> str:
+    return hashed(transcript.agent, transcript.name)
+
+
+def _stamp(transcript: Transcript, config: Config) -> str:
+    # A change to what is wanted, or to the readers, makes every transcript worth reading again.
+    wanted = (config.include, config.exclude, config.sealed, config.hermes_shared_chats)
+    return hashed(transcript.stamp, repr((READER_VERSION, *wanted)))
+
+
+def _reading_of(transcript: Transcript, known: dict[str, Reading], config: Config) -> Reading | None:
+    reading = known.get(_key(transcript))
+    return reading if reading and reading.stamp == _stamp(transcript, config) else None
+
+
+class _Harvester:
+    def __init__(self, store: Store, report: Report) -> None:
+        self.store = store
+        self.report = report
+        self.located: dict[tuple[object, ...], tuple[str | None, Place | None]] = {}
+        self.changed: set[str] = set()
+        self.old = {row[0] for row in store.conn.execute("SELECT entry FROM sessions")}
+
+    def read(self, transcript: Transcript) -> Reading:
+        problems: list[str] = []
+        faults = 0
+        may_pass = False
+        for piece in transcript.read():
+            if isinstance(piece, Problem):
+                faults += 1
+                may_pass |= piece.retry
+                problems += [clean(piece.message)][: _PROBLEMS_KEPT - len(problems)]
+            else:
+                self.save(piece)
+        if faults > len(problems):
+            problems.append(clean(f"{transcript.name}: {faults - len(problems):,} more faults like these."))
+        # A lock or a missing permission can pass while the file stays the same, so it must be read again.
+        stamp = "" if may_pass else _stamp(transcript, self.store.config)
+        reading = Reading(_key(transcript), stamp, problems)
+        runs.record_reading(self.store, reading)
+        self.report.counts["transcripts read"] += 1
+        return reading
+
+    def save(self, session: Session) -> None:
+        entered = self.private_folder(session)
+        if entered:
+            session = replace(session, folder=entered, remote=None, in_repository=None)
+        session.folder, place = self.locate(session)
+        if not projects.is_wanted(self.store, session.folder, place, session.project):
+            self.report.counts["excluded"] += 1
+            return
+        find_project = partial(self.project_of, session, place)
+        entry_id, turns = sessions.save(self.store, session, find_project, summarise)
+        if entry_id and entered:
+            sealing.follow_session(self.store, entry_id, entered)
+        if entry_id and turns:
+            if entry_id not in self.changed:
+                self.changed.add(entry_id)
+                self.report.counts["sessions updated" if entry_id in self.old else "new sessions"] += 1
+            self.report.counts["turns"] += turns
+
+    def private_folder(self, session: Session) -> str | None:
+        """An excluded or sealed folder that the session went into. All of the session then counts as done there."""
+        folders = [places.normal(clean(each)) for each in (session.folder, *session.visited) if each]
+        found = sealing.first_private(self.store, folders) if session.visited else None
+        return None if found and session.folder and found == folders[0] else found
+
+    def locate(self, session: Session) -> tuple[str | None, Place | None]:
+        named_folder = session.project if session.project and projects.is_path(session.project) else None
+        facts = (session.folder or named_folder, session.remote, bool(named_folder) or session.in_repository)
+        if facts not in self.located:
+            folder = places.normal(clean(facts[0])) if facts[0] else None
+            self.located[facts] = folder, places.locate(folder, *facts[1:]) if folder else None
+        return self.located[facts]
+
+    def project_of(self, session: Session, place: Place | None) -> str | None:
+        if session.folder:
+            return sealing.project_for(self.store, session.folder, place)
+        return sealing.project_named(self.store, session.project) if session.project else None

@@ -1,0 +1,42 @@
+"""Claude Code as a one-shot model."""
+
+import json
+
+from memory_tiered.config import Config
+from pipelines.models.backends.agent_cli import Call, agent_backend, events
+from pipelines.models.base import Backend, Reply, dig, json_object, tokens
+
+_VARIABLES = {
+    # Even with no tools, it would send along any file that a transcript mentions as @path.
+    "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",
+    # Its ten tries would use up our time, and hide the cause behind a time-out.
+    "CLAUDE_CODE_MAX_RETRIES": "2",
+}
+_INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+
+
+def backend(config: Config) -> Backend:
+    return agent_backend("claude", "Run `claude` and enter /login.", config.model.name, _ask)
+
+
+def _ask(call: Call) -> Reply:
+    done = call.run(
+        *("-p", "--safe-mode", "--tools", "", "--no-session-persistence", "--output-format", "json"),
+        *("--settings", '{"verbose": false}'),
+        *("--system-prompt-file", call.write("system.md", call.request.system)),
+        *("--json-schema", json.dumps(call.request.schema)),
+        *call.model_flags,
+        stdin=call.request.prompt,
+        env=_VARIABLES,
+    )
+    result = json_object(done.out) or dig(events(done.out, "result"), -1)
+    if not result:
+        raise call.diagnosis.error(f"{done.out}\n{done.err}")
+    text = str(result.get("result") or "")
+    if done.code or result.get("is_error"):
+        raise call.diagnosis.error(f"{done.err}\n{text or result.get('subtype')}")
+    if result.get("structured_output") is not None:
+        text = json.dumps(result["structured_output"], ensure_ascii=False)
+    usage = result.get("usage")
+    read = tokens(*(dig(usage, count) for count in _INPUT_COUNTS))
+    return Reply(call.diagnosis.checked(text), read, tokens(dig(usage, "output_tokens")))

@@ -1,0 +1,170 @@
+"""Making a stage's calls side by side, within the night's limits, and giving up in good time."""
+
+import math
+import threading
+import time
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from itertools import takewhile
+from typing import Any, Literal, TypeVar
+
+from memory_tiered.records import runs
+from memory_tiered.report import Report
+from memory_tiered.storage.store import Store
+from pipelines.models import replies
+from pipelines.models.backends import open_backend
+from pipelines.models.base import ModelError, NotReadyError, Reply, Request
+from pipelines.models.process import stop_calls
+
+T = TypeVar("T")
+
+_TRIES = 2
+_FAILURES_IN_A_ROW = 3
+_LONGEST_PAUSE_SECONDS = 30
+_RESERVED_SHARE = 0.1  # of the calls, once for merging and once for principles
+_DISTILL_SHARE_OF_TIME = 0.2
+_CALLS, _UNANSWERED = "model calls", "calls not answered"
+
+
+@dataclass
+class Answer:
+    """`waiting`: the backend is not ready. `refused`: trying again would not help. `unusable`: it sent nonsense."""
+
+    state: Literal["answered", "waiting", "failed", "refused", "unusable"] = "waiting"
+    reply: dict[str, Any] = field(default_factory=dict)
+    error: str = ""
+    tries: int = 0
+    received: list[Reply] = field(default_factory=list)
+
+
+class Caller:
+    def __init__(self, store: Store, report: Report, *, for_principles: bool) -> None:
+        self.report = report
+        self.dry_run = store.dry_run
+        self.settings = store.config.model
+        self.backend = open_backend(store.config)
+        cap = self.settings.max_calls_per_night
+        self.reserve = math.ceil(cap * _RESERVED_SHARE) if cap >= 3 else 0
+        if for_principles:
+            self.calls_left = cap - _spent(store, "promote", latest=True) - _spent(store, "distill")
+        else:
+            self.calls_left = cap - self.reserve - _spent(store, "promote")
+        share = _DISTILL_SHARE_OF_TIME if for_principles else 1 - _DISTILL_SHARE_OF_TIME
+        self.deadline = time.monotonic() + 60 * self.settings.max_minutes_per_night * share
+        self.has_answered = False
+        self._failures = 0
+        self._stopped = threading.Event()
+        self._lock = threading.Lock()
+
+    def ask(self, jobs: Iterable[tuple[T, Request]], *, keep: int = 0) -> Iterator[tuple[T, Answer]]:
+        """Answers in the order of `jobs`, until a limit is reached. `keep` calls are left for later."""
+        running: deque[tuple[T, Request, Future[Answer]]] = deque()
+        with ThreadPoolExecutor(self.settings.parallel_calls) as pool:
+            try:
+                for job, request in jobs:
+                    if not self._take_call(keep):
+                        break
+                    running.append((job, request, pool.submit(self._answer, request, keep)))
+                    if len(running) >= self.settings.parallel_calls:
+                        yield self._collect(*running.popleft())
+                while running:
+                    yield self._collect(*running.popleft())
+            finally:
+                if running:  # interrupted: the calls' processes must not outlive the night
+                    self._stopped.set()
+                    stop_calls()
+
+    def _take_call(self, keep: int) -> bool:
+        with self._lock:
+            allowed = self.calls_left > keep and not self._stopped.is_set() and time.monotonic() < self.deadline
+            self.calls_left -= allowed
+            return allowed
+
+    def _answer(self, request: Request, keep: int) -> Answer:
+        answer = Answer()
+        if self.dry_run:
+            return answer
+        while (pause := self._try(request, answer)) is not None and answer.tries < _TRIES:
+            if self._stopped.wait(min(pause, _LONGEST_PAUSE_SECONDS)) or not self._take_call(keep):
+                break
+        return answer
+
+    def _try(self, request: Request, answer: Answer) -> float | None:
+        """One call. Returns how long to pause before another, or None if no other is called for."""
+        assert self.backend
+        answer.tries += 1
+        try:
+            reply = self.backend(request, max(1, min(self.settings.timeout_seconds, self.deadline - time.monotonic())))
+        except NotReadyError:
+            answer.state = "waiting"
+            return None
+        except ModelError as error:
+            answer.state, answer.error = "failed" if error.retry else "refused", str(error)
+            if not error.retry:
+                self._stopped.set()
+            return error.wait or 1.0
+        answer.received.append(reply)
+        parsed = replies.parse(reply.text, request.schema)
+        if parsed is None:
+            answer.state, answer.error = "unusable", "Its reply was cut off, or was not the JSON asked for."
+            return 0.0
+        answer.state, answer.reply = "answered", parsed
+        return None
+
+    def _collect(self, job: T, request: Request, future: Future[Answer]) -> tuple[T, Answer]:
+        answer = future.result()
+        if self.dry_run:
+            self._preview(request)
+            return job, answer
+        self._count(request, answer)
+        if answer.state == "answered":
+            self.has_answered, self._failures = True, 0
+        else:
+            self.report.outcome = "unfinished"
+        if answer.state not in ("answered", "waiting"):
+            self._note_failure(answer.error)
+        return job, answer
+
+    def _note_failure(self, error: str) -> None:
+        self._failures += 1
+        if self._failures >= _FAILURES_IN_A_ROW:
+            self._stopped.set()
+        problem = f"The model failed, so this was done without it and will be tried again at the next run. {error}"
+        if problem not in self.report.problems:
+            self.report.problem(problem)
+
+    def _count(self, request: Request, answer: Answer) -> None:
+        counts = self.report.counts
+        if answer.state == "waiting":
+            counts["requests pending"] += 1
+            return
+        counts[_CALLS] += answer.tries
+        counts[_UNANSWERED] += answer.tries - len(answer.received)
+        for reply in answer.received:
+            if reply.input_tokens is None or reply.output_tokens is None:
+                counts["tokens (estimated)"] += _tokens_in(request.system + request.prompt + reply.text)
+            else:
+                counts["tokens"] += reply.input_tokens + reply.output_tokens
+
+    def _preview(self, request: Request) -> None:
+        text = f"{request.system}\n\n{request.prompt}"
+        self.report.counts["calls that would be made"] += 1
+        self.report.counts["tokens (estimated)"] += _tokens_in(text)
+        number = self.report.counts["calls that would be made"]
+        self.report.previews.append(f"=== Call {number} to {self.settings.backend}: {len(text):,} characters\n{text}")
+
+
+def _tokens_in(text: str) -> int:
+    return len(text.encode(errors="replace")) // 4
+
+
+def _spent(store: Store, stage: str, *, latest: bool = False) -> int:
+    """Calls that a stage has used tonight. Trying an unfinished stage again is still the same night.
+
+    With `latest`, the last run counts even if it finished. Calls that got no answer cost nothing.
+    """
+    tonight = [run for run in runs.stage_runs(store, stage) if run.night == store.today()]
+    counted = tonight[:latest] + list(takewhile(lambda run: run.outcome != "done", tonight[latest:]))
+    return sum(run.counts.get(_CALLS, 0) - run.counts.get(_UNANSWERED, 0) for run in counted)

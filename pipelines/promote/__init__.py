@@ -1,0 +1,1 @@
+"""Sessions become L2 lessons. Start at `stage`."""

@@ -1,0 +1,1 @@
+"""Lessons that can be cut from a session without a model."""
