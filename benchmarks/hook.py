@@ -10,7 +10,7 @@ from typing import NamedTuple
 from benchmarks.harness import Home, percent, print_table, read_jsonl, real_sessions, scratch_home
 from benchmarks.search_time import PAIRS, made_up_entries, queries, transcript_words
 from memory_app.hook import events
-from memory_app.hook.protocol import Call
+from memory_app.hook.protocol import HookCall
 from memory_query.store import connect
 
 _PROMPTS = """SELECT t.text, s.folder FROM turns t JOIN sessions s USING (entry) WHERE t.role = 'user'
@@ -37,7 +37,7 @@ def run(data: Path) -> None:
 def context(home: Home, prompt: str, folder: str | None = None) -> str:
     """With no session id, each prompt is the first of its session."""
     fields = {"prompt": prompt, "cwd": folder or str(home.path)}
-    return events.handle(Call("claude", str(home.memory), str(home.db), fields))
+    return events.handle(HookCall("claude", str(home.memory), str(home.db), fields))
 
 
 def _precision(file: Path, prompts: list[Prompt]) -> list[object]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from memory_tiered import places
 from memory_tiered.editing import adding
-from memory_tiered.editing.adding import Added
+from memory_tiered.editing.adding import Saved
 from memory_tiered.errors import RefusedError
 from memory_tiered.records import entries, projects, sealing, versions
 from memory_tiered.records.entries import Content, Entry
@@ -22,7 +22,7 @@ def save_from_agent(
     project: str | None = None,
     tags: Iterable[str] = (),
     expires: str | None = None,
-) -> Added:
+) -> Saved:
     """A lesson is the person's word only if they `asked` for it to be saved. Otherwise it is `inferred`."""
     if not asked:
         _check_not_excluded(store)
@@ -43,7 +43,7 @@ def save_from_agent(
         )
 
 
-def save_summary(store: Store, title: str, text: str, *, agent: str | None) -> Added:
+def save_summary(store: Store, title: str, text: str, *, agent: str | None) -> Saved:
     """An L1 entry with no turns. It can be found, and is evidence for nothing."""
     _check_not_excluded(store)
     with store.write():

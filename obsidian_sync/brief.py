@@ -69,8 +69,8 @@ def gather(catalog: Catalog, days: Sequence[str]) -> Brief:
 
 def _work(catalog: Catalog, entry: Entry, days: Sequence[str]) -> list[Work]:
     found = []
-    for archive in sessions.select(catalog.store, "entry = ?", [entry.id]):
-        first, last = local_day(archive.started), local_day(archive.ended)
+    for stored in sessions.select(catalog.store, "entry = ?", [entry.id]):
+        first, last = local_day(stored.started), local_day(stored.ended)
         parts, since = outline.read(entry.text), first if first < days[0] else None
         if last > days[-1]:
             found.append(Work(entry, {part: parts[part] for part in parts.keys() & {"asked"}}, since, last))

@@ -87,14 +87,14 @@ def _entry(catalog: Catalog, entry: Entry) -> Page:
 
 
 def _session(catalog: Catalog, entry: Entry) -> dict[str, Any]:
-    archive = next(iter(sessions.select(catalog.store, "entry = ?", [entry.id])), None)
-    inside = f"{archive.folder}/" if archive else ""
+    stored = next(iter(sessions.select(catalog.store, "entry = ?", [entry.id])), None)
+    inside = f"{stored.folder}/" if stored else ""
     return {
         "lessons": catalog.lessons_from(entry.id),
         "days": catalog.days_worked(entry.id),
-        "time": f"{datetime.fromisoformat(archive.started).astimezone():%H:%M}" if archive else None,
-        "commits": archive.commits if archive else (),
-        "files": [file.replace("\\", "/").removeprefix(inside) for file in archive.files] if archive else [],
+        "time": f"{datetime.fromisoformat(stored.started).astimezone():%H:%M}" if stored else None,
+        "commits": stored.commits if stored else (),
+        "files": [file.replace("\\", "/").removeprefix(inside) for file in stored.files] if stored else [],
     }
 
 

@@ -64,8 +64,8 @@ def _sources(store: Store) -> dict[str, dict[str, int]]:
     found: dict[str, Counter[str]] = defaultdict(Counter)
     for transcript, reading in survey(store):
         found[transcript.agent].update(transcripts=1, unread=not reading, partial=bool(reading and reading.problems))
-    for archive in sessions.select(store):
-        found[archive.agent]["sessions"] += 1
+    for stored in sessions.select(store):
+        found[stored.agent]["sessions"] += 1
     names = ("sessions", "transcripts", "unread", "partial")
     return {agent: {name: int(found[agent][name]) for name in names} for agent in sorted(found)}
 

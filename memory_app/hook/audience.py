@@ -3,7 +3,7 @@
 import os
 import sqlite3
 
-from memory_app.hook.protocol import Call
+from memory_app.hook.protocol import HookCall
 
 _AT_THE_MACHINE = ("", "cli", "tui", "acp", "desktop", "local")
 _PRIVATE_CHATS = ("dm", "private", "direct")
@@ -11,7 +11,7 @@ _SENDERS = """SELECT count(DISTINCT user_id), (SELECT chat_type FROM sessions WH
               FROM sessions WHERE source = ?1"""
 
 
-def may_read(conn: sqlite3.Connection, call: Call) -> bool:
+def may_read(conn: sqlite3.Connection, call: HookCall) -> bool:
     if conn.execute("SELECT 1 FROM state WHERE name = 'hermes_shared_chats' AND value = '1'").fetchone():
         return True
     platform, chat = (call.fields.get(name, "").lower() for name in ("platform", "chat_type"))
@@ -26,7 +26,7 @@ def _is_open_to_all(platform: str) -> bool:
     return any(setting.lower() in ("true", "1", "yes") for setting in settings)
 
 
-def _is_only_sender(call: Call, platform: str, chat: str) -> bool:
+def _is_only_sender(call: HookCall, platform: str, chat: str) -> bool:
     """As for the harvest, a direct chat is the owner's while nobody else has written on that platform."""
     path = os.path.join(os.environ.get("HERMES_HOME") or os.path.expanduser("~/.hermes"), "state.db")
     if not os.path.isfile(path):

@@ -4,13 +4,13 @@ import os
 import sys
 import time
 
-from memory_app.hook.protocol import Call
+from memory_app.hook.protocol import HookCall
 
 # A night that cannot finish is not started again by every new session.
 _NIGHT_PAUSE_SECONDS = 600
 
 
-def start_night(call: Call) -> None:
+def start_night(call: HookCall) -> None:
     marker = os.path.join(call.cache, "night-started")
     try:
         if os.path.exists(marker) and 0 <= time.time() - os.path.getmtime(marker) < _NIGHT_PAUSE_SECONDS:
@@ -22,14 +22,14 @@ def start_night(call: Call) -> None:
         return  # the session still gets its context
 
 
-def start_harvest(call: Call) -> None:
+def start_harvest(call: HookCall) -> None:
     transcript = call.fields.get("transcript_path", "")
     if call.session or transcript:
         path = transcript and os.path.abspath(os.path.expanduser(transcript))
         _detach(call, "memory_app.hook.session_end", call.agent, call.session, path)
 
 
-def _detach(call: Call, module: str, *arguments: str) -> None:
+def _detach(call: HookCall, module: str, *arguments: str) -> None:
     import subprocess  # slow to import, and no prompt needs it
 
     if sys.platform == "win32":

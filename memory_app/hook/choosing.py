@@ -5,7 +5,7 @@ import sqlite3
 import time
 
 from memory_app.hook import by_name, gate
-from memory_app.hook.given import Ledger
+from memory_app.hook.given import Given
 from memory_query import store
 from memory_query.query import read_terms
 from memory_query.search import Hit
@@ -43,9 +43,9 @@ def project_at(conn: sqlite3.Connection, folder: str) -> str | None:
     return row[0] if row else None
 
 
-def choose(conn: sqlite3.Connection, prompt: str, here: str | None, ledger: Ledger) -> list[Offer]:
+def choose(conn: sqlite3.Connection, prompt: str, here: str | None, given: Given) -> list[Offer]:
     """The most needed first."""
-    updates, words = _updates(conn, here, ledger), _typed_words(prompt)
+    updates, words = _updates(conn, here, given), _typed_words(prompt)
     terms = read_terms(conn, words)
     # An entry that rests keeps its place, so that no weaker one moves up for it.
     hits = gate.matches(conn, terms, here)[:MOST_MATCHES]
@@ -54,7 +54,7 @@ def choose(conn: sqlite3.Connection, prompt: str, here: str | None, ledger: Ledg
     rows = [row for row in named if row["id"] not in matched][:MOST_NAMED]
     offers = [Offer(hit.id, hit.row["version"], "match", hit.text, _label(hit.row, here), hit) for hit in hits]
     offers += [Offer(row["id"], row["version"], "name", row["text"], _label(row, here)) for row in rows]
-    left_out = ledger.resting() | {offer.id for offer in updates}
+    left_out = given.resting() | {offer.id for offer in updates}
     return updates + [offer for offer in offers if offer.id not in left_out]
 
 
@@ -75,12 +75,12 @@ def _label(row: sqlite3.Row, here: str | None) -> str:
     return " ".join(["(flagged)"] * row["flagged"] + [f"(a fix from {row['project']})"] * elsewhere)
 
 
-def _updates(conn: sqlite3.Connection, here: str | None, ledger: Ledger) -> list[Offer]:
+def _updates(conn: sqlite3.Connection, here: str | None, given: Given) -> list[Offer]:
     """The old text is never repeated: the agent has it above, under the same id."""
-    updates, given = [], ledger.latest()
-    versions = ", ".join(f'"{note.id}": {note.version}' for note in given.values())
+    updates, latest = [], given.latest()
+    versions = ", ".join(f'"{note.id}": {note.version}' for note in latest.values())
     for now in conn.execute(_MOVED_ON, {"given": f"{{{versions}}}", "day": time.strftime("%Y-%m-%d"), "here": here}):
-        note = given[now["id"]]
+        note = latest[now["id"]]
         if not now["holds"] and note.reason != "ended":
             fate = f"was merged into {now['merged_into']}" if now["merged_into"] else "has ended and no longer holds"
             updates.append(Offer(note.id, now["version"], "ended", "", f"Given earlier, this {fate}."))

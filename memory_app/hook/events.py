@@ -4,8 +4,8 @@ import os
 import sqlite3
 
 from memory_app.hook import audience, background, choosing, frame, nights
-from memory_app.hook.given import Ledger
-from memory_app.hook.protocol import Call
+from memory_app.hook.given import Given
+from memory_app.hook.protocol import HookCall
 from memory_query import store
 
 _PROMPTS = ("UserPromptSubmit", "BeforeAgent")
@@ -15,7 +15,7 @@ _START_WITH_A_PROMPT = ("gemini", "opencode", "hermes")
 _LOCK_WAIT_SECONDS = 0.3
 
 
-def handle(call: Call) -> str:
+def handle(call: HookCall) -> str:
     """The context for the agent, or an empty string."""
     paused = os.path.exists(os.path.join(call.home, "paused"))
     if paused or os.environ.get("MEMORY_TIERED_CALL") or not os.path.isfile(call.db):
@@ -38,24 +38,24 @@ def handle(call: Call) -> str:
         conn.close()
 
 
-def _context(conn: sqlite3.Connection, call: Call) -> str:
-    ledger = Ledger.of(call.cache, call.agent, call.session)
-    starts = call.event == "SessionStart" or (call.agent in _START_WITH_A_PROMPT and not ledger.turn)
+def _context(conn: sqlite3.Connection, call: HookCall) -> str:
+    given = Given.of(call.cache, call.agent, call.session)
+    starts = call.event == "SessionStart" or (call.agent in _START_WITH_A_PROMPT and not given.turn)
     if starts and nights.is_overdue(conn):
         background.start_night(call)
     if call.agent == "hermes" and not audience.may_read(conn, call):
         return ""
-    news = nights.news(conn) if starts and not ledger.greeted else ""
-    ledger.greeted |= bool(news)
+    news = nights.news(conn) if starts and not given.greeted else ""
+    given.greeted |= bool(news)
     offers = []
     if call.event in _PROMPTS:
-        ledger.turn += 1
+        given.turn += 1
         here = choosing.project_at(conn, call.fields.get("cwd") or os.curdir)
-        offers = choosing.choose(conn, call.fields.get("prompt", ""), here, ledger)
+        offers = choosing.choose(conn, call.fields.get("prompt", ""), here, given)
     elif call.fields.get("source") in ("compact", "clear"):
-        ledger.emptied = ledger.turn
-    context, given = frame.build(news, offers)
-    for offer in given:
-        ledger.note(offer.id, offer.version, offer.reason)
-    ledger.save()
+        given.emptied = given.turn
+    context, fitted = frame.build(news, offers)
+    for offer in fitted:
+        given.note(offer.id, offer.version, offer.reason)
+    given.save()
     return context

@@ -10,12 +10,12 @@ _SESSIONS_KEPT = 200
 _NOTES_KEPT = 300
 
 
-class Note:
+class GivenEntry:
     def __init__(self, turn: int, time: int, id: str, version: int, reason: str) -> None:
         self.turn, self.time, self.id, self.version, self.reason = turn, time, id, version, reason
 
 
-class Ledger:
+class Given:
     """A missing or damaged file reads as a new session. So does one of a session that has no id."""
 
     def __init__(self, path: str) -> None:
@@ -24,25 +24,25 @@ class Ledger:
         self.turn = 0  # prompts so far
         self.emptied = 0  # the last turn that the agent no longer has in its context
         self.greeted = False
-        self.notes: list[Note] = []
+        self.notes: list[GivenEntry] = []
         try:
             with open(path, encoding="ascii") as file:
                 head, *rows = (line.split() for line in file)
-            notes = [Note(int(turn), int(at), id, int(version), reason) for turn, at, id, version, reason in rows]
+            notes = [GivenEntry(int(turn), int(at), id, int(version), reason) for turn, at, id, version, reason in rows]
             turn, emptied, greeted = map(int, head)
         except (OSError, ValueError):
             return
         self.turn, self.emptied, self.greeted, self.notes = turn, emptied, bool(greeted), notes
 
     @classmethod
-    def of(cls, cache: str, agent: str, session: str) -> "Ledger":
+    def of(cls, cache: str, agent: str, session: str) -> "Given":
         name = "".join(c if c.isascii() and (c.isalnum() or c in "-_") else f"%{ord(c):X}" for c in session)
         return cls(os.path.join(cache, _FOLDER, f"{agent}-{name[-180:]}"))
 
     def note(self, id: str, version: int, reason: str) -> None:
-        self.notes.append(Note(self.turn, int(time.time()), id, version, reason))
+        self.notes.append(GivenEntry(self.turn, int(time.time()), id, version, reason))
 
-    def latest(self) -> dict[str, Note]:
+    def latest(self) -> dict[str, GivenEntry]:
         return {note.id: note for note in self.notes}
 
     def resting(self) -> set[str]:
@@ -72,11 +72,11 @@ class Ledger:
             return
 
 
-def recent(cache: str) -> list[Ledger]:
+def recent(cache: str) -> list[Given]:
     """Every session that is on record, the last to be active first."""
     folder = os.path.join(cache, _FOLDER)
     paths = _newest_first(folder) if os.path.isdir(folder) else []
-    return [Ledger(path) for path in paths if "." not in os.path.basename(path)]
+    return [Given(path) for path in paths if "." not in os.path.basename(path)]
 
 
 def _newest_first(folder: str) -> list[str]:

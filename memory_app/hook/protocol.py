@@ -7,7 +7,7 @@ _ANSWERED_IN_JSON = ("claude", "codex", "gemini")
 _ANSWERED_IN_TEXT = ("opencode", "hermes")
 
 
-class Call:
+class HookCall:
     """One run of the hook. `fields` holds the strings of the agent's JSON object."""
 
     def __init__(self, agent: str, home: str, db: str, fields: dict[str, str]) -> None:
@@ -17,7 +17,7 @@ class Call:
         self.cache = os.path.join(home, "cache")
 
 
-def read(argv: list[str], body: bytes) -> Call:
+def read(argv: list[str], body: bytes) -> HookCall:
     """Raises ValueError or sqlite3.Error on anything that is not `AGENT [--home DIR] [--db FILE]` and JSON."""
     words = [part for word in argv for part in (word.split("=", 1) if word.startswith("--") else [word])]
     options = {}
@@ -32,10 +32,10 @@ def read(argv: list[str], body: bytes) -> Call:
     home = options.get("--home") or os.environ.get("MEMORY_TIERED_HOME") or os.path.join("~", ".memory-tiered")
     # As in load_config, a home that is named outright has a store of its own.
     db = options.get("--db") or ("--home" not in options and os.environ.get("MEMORY_TIERED_DB"))
-    return Call(agent, _absolute(home), _absolute(db or os.path.join(home, "memory.db")), _strings(body))
+    return HookCall(agent, _absolute(home), _absolute(db or os.path.join(home, "memory.db")), _strings(body))
 
 
-def reply(call: Call, context: str) -> bytes:
+def reply(call: HookCall, context: str) -> bytes:
     if context and call.agent in _ANSWERED_IN_JSON:
         wrap = "SELECT json_object('hookSpecificOutput', json_object('hookEventName', ?, 'additionalContext', ?))"
         ((context,),) = _evaluate(wrap, call.event, context)

@@ -46,10 +46,10 @@ def learn(store: Store, agent: str, session: str, transcript: str) -> Report:
     report = Report("session")
     before = {each.entry: each.revision for each in sessions.select(store, "agent = ?", [agent])}
     harvest_transcripts(store, report, _transcripts(store.config, agent, session, transcript))
-    for archive in sessions.select(store, "agent = ? AND extracted < revision", [agent]):
+    for stored in sessions.select(store, "agent = ? AND extracted < revision", [agent]):
         # Hermes files a compacted session under the id with which it began.
-        if archive.session == session or archive.revision != before.get(archive.entry):
-            promote_without_model(store, report, archive.entry)
+        if stored.session == session or stored.revision != before.get(stored.entry):
+            promote_without_model(store, report, stored.entry)
     return refresh(store, report)
 
 

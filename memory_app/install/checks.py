@@ -6,7 +6,7 @@ from pathlib import Path
 
 from memory_app.findings import Finding
 from memory_app.install import block, commands, disk, rules
-from memory_app.install.installed import Install, Ledger
+from memory_app.install.installed import Install, Installed
 from memory_app.install.installer import planned
 from memory_app.install.outcome import by_file
 from memory_app.install.parts import OwnFile
@@ -16,21 +16,21 @@ from memory_tiered.storage.store import Store
 
 
 def installed_agents(store: Store) -> list[str]:
-    return list(dict.fromkeys(install.agent for install in Ledger.read(store.config).of_store(store.config)))
+    return list(dict.fromkeys(install.agent for install in Installed.read(store.config).of_store(store.config)))
 
 
 def checks(store: Store) -> list[Finding]:
     """An agent's own settings are never put right unasked: the person may have changed them on purpose."""
     try:
-        ledger = Ledger.read(store.config)
+        installed = Installed.read(store.config)
     except RefusedError as error:
         return [Finding("agents", str(error), "Run `memory-tiered install` after that.")]
-    installs = ledger.of_store(store.config)
+    installs = installed.of_store(store.config)
     findings = [
         Finding(
             install.agent, f"{install.agent} is connected to {install.db}, which is gone.", f"Run {install.command}."
         )
-        for install in ledger.installs
+        for install in installed.installs
         if not Path(install.db).exists()
     ]
     if installs and not commands.launchers_are_current(store.config):

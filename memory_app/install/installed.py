@@ -48,7 +48,7 @@ class Install:
 
 
 @dataclass
-class Ledger:
+class Installed:
     installs: list[Install] = field(default_factory=list)
     # For each file that we changed: a hash of its original, and of what is left when our parts are taken out.
     remainders: dict[str, str] = field(default_factory=dict)

@@ -7,9 +7,9 @@ from pathlib import Path
 from memory_app.install import block, commands, copies, disk, rules
 from memory_app.install.agents import AGENTS
 from memory_app.install.agents.base import Agent
-from memory_app.install.installed import Install, Ledger
-from memory_app.install.outcome import Change, Outcome, by_file, labels, ledger_lock, without
-from memory_app.install.parts import Absent, Part, Rule
+from memory_app.install.installed import Install, Installed
+from memory_app.install.outcome import FileChange, Outcome, by_file, install_lock, labels, without
+from memory_app.install.parts import Absent, Part, RuleBlock
 from memory_tiered import places
 from memory_tiered.config import Config
 from memory_tiered.errors import NotFoundError, RefusedError
@@ -33,7 +33,7 @@ def install(store: Store, name: str, project: Path | None = None) -> Outcome:
     If one of its files cannot be edited, none is, and the outcome has the problem.
     """
     agent = AGENTS[name](store.config)
-    with nullcontext() if store.dry_run else ledger_lock(store.config), store.write():
+    with nullcontext() if store.dry_run else install_lock(store.config), store.write():
         try:
             return _install(store, agent, project)
         except RefusedError as error:
@@ -61,12 +61,14 @@ def snippet(store: Store) -> dict[str, object]:
 
 
 def _install(store: Store, agent: Agent, project: Path | None) -> Outcome:
-    config, ledger = store.config, Ledger.read(store.config)
+    config, installed = store.config, Installed.read(store.config)
     record = Install.of(agent, project)
-    earlier = [each for each in ledger.installs if each.is_same_place(record)]
-    ledger.installs = [record if each in earlier else each for each in ledger.installs] + ([] if earlier else [record])
+    earlier = [each for each in installed.installs if each.is_same_place(record)]
+    installed.installs = [record if each in earlier else each for each in installed.installs] + (
+        [] if earlier else [record]
+    )
 
-    parts = [*_rule_parts(store, agent, record, earlier, ledger), *([] if project else agent.parts())]
+    parts = [*_rule_parts(store, agent, record, earlier, installed), *([] if project else agent.parts())]
     files = by_file(parts)
     changes = [change for path, its_parts in files.items() if (change := planned(path, its_parts))]
     for change in changes:
@@ -75,9 +77,9 @@ def _install(store: Store, agent: Agent, project: Path | None) -> Outcome:
     outcome = Outcome(agent.name, changes, notes=_notes(store, agent, record, changes, connected))
     if not store.dry_run:
         for change in changes:
-            _remember(config, ledger, change, files[change.path], was_installed=bool(connected))
-        # The ledger goes first, so that an install which is cut short can still be undone.
-        ledger.save(config)
+            _remember(config, installed, change, files[change.path], was_installed=bool(connected))
+        # The record goes first, so that an install which is cut short can still be undone.
+        installed.save(config)
         commands.write_launchers(config)
         for change in changes:
             change.apply(config, 0o644 if project else 0o600)
@@ -85,10 +87,12 @@ def _install(store: Store, agent: Agent, project: Path | None) -> Outcome:
     return outcome
 
 
-def _rule_parts(store: Store, agent: Agent, record: Install, earlier: list[Install], ledger: Ledger) -> list[Part]:
-    readers = rules.rule_files(ledger.installs)
+def _rule_parts(
+    store: Store, agent: Agent, record: Install, earlier: list[Install], installed: Installed
+) -> list[Part]:
+    readers = rules.rule_files(installed.installs)
     # The agent may have come to load another file since the last install.
-    parts: list[Part] = [Absent(Rule(path)) for path in rules.rule_files(earlier) if path not in readers]
+    parts: list[Part] = [Absent(RuleBlock(path)) for path in rules.rule_files(earlier) if path not in readers]
     if record.rule_file:
         path = disk.real(Path(record.rule_file))
         if any(other.project != record.project for other in readers[path]):
@@ -96,34 +100,36 @@ def _rule_parts(store: Store, agent: Agent, record: Install, earlier: list[Insta
                 f"{record.rule_file} leads to {path}, which holds another rule block. Give it its own file."
             )
         text = block.render(store.config, rules.pins_for(store, path, readers[path]))
-        parts.append(Rule(path, text, agent.opening(Path(record.project) if record.project else None)))
+        parts.append(RuleBlock(path, text, agent.opening(Path(record.project) if record.project else None)))
     return parts
 
 
-def planned(path: Path, parts: list[Part]) -> Change | None:
+def planned(path: Path, parts: list[Part]) -> FileChange | None:
     old = disk.read(path)
     text, added = old or "", []
     for part in parts:
         if (new := part.add(text)) != text:
             text = new
             added.append(part)
-    return Change(path, old, text or None, labels(added)) if added else None
+    return FileChange(path, old, text or None, labels(added)) if added else None
 
 
-def _remember(config: Config, ledger: Ledger, change: Change, parts: list[Part], *, was_installed: bool) -> None:
+def _remember(
+    config: Config, installed: Installed, change: FileChange, parts: list[Part], *, was_installed: bool
+) -> None:
     """Note how the file was before our first change, for `uninstall` to return to."""
-    ledger.made_folders += [str(folder) for folder in change.path.parents if not folder.exists()]
-    ledger.made_folders = sorted(set(ledger.made_folders))
-    if str(change.path) in ledger.remainders:
+    installed.made_folders += [str(folder) for folder in change.path.parents if not folder.exists()]
+    installed.made_folders = sorted(set(installed.made_folders))
+    if str(change.path) in installed.remainders:
         return
     original = change.old
     if original and (was_installed or block.is_in(original)):
         original = without(parts, original, "") or None
     copies.set_original(config, change.path, original)
-    ledger.note_original(change.path, original, without(parts, change.new or "", original or ""))
+    installed.note_original(change.path, original, without(parts, change.new or "", original or ""))
 
 
-def _notes(store: Store, agent: Agent, record: Install, changes: list[Change], connected: Path | None) -> list[str]:
+def _notes(store: Store, agent: Agent, record: Install, changes: list[FileChange], connected: Path | None) -> list[str]:
     notes = [
         f"Our block in {change.path} was edited by hand. It is written afresh; your lines are in the backup."
         for change in changes

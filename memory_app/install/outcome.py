@@ -13,7 +13,7 @@ from memory_tiered.config import Config
 
 
 @dataclass(frozen=True)
-class Change:
+class FileChange:
     path: Path
     old: str | None  # None where there is no file
     new: str | None
@@ -39,7 +39,7 @@ class Change:
 @dataclass
 class Outcome:
     agent: str
-    changes: list[Change] = field(default_factory=list)
+    changes: list[FileChange] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     steps: list[str] = field(default_factory=list)  # left for the person to do
     problems: list[str] = field(default_factory=list)
@@ -62,6 +62,6 @@ def labels(parts: Iterable[Part]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(part.label for part in parts))
 
 
-def ledger_lock(config: Config) -> FileLock:
+def install_lock(config: Config) -> FileLock:
     config.cache.mkdir(parents=True, exist_ok=True, mode=0o700)
     return FileLock(config.cache / "install.lock", mode=0o600)

@@ -29,7 +29,7 @@ class Part(Protocol):
 
 
 @dataclass(frozen=True)
-class Rule:
+class RuleBlock:
     path: Path
     block: str = ""
     opening: str = ""  # for a new file, which may displace something that the agent loaded until now
@@ -147,7 +147,7 @@ class Listed:
 
 
 @dataclass(frozen=True)
-class Choice:
+class Default:
     """A setting that is made only if the person has not made it."""
 
     path: Path

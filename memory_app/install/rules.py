@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from memory_app.install import block, commands, disk
-from memory_app.install.installed import Install, Ledger
+from memory_app.install.installed import Install, Installed
 from memory_app.install.parts import OwnFile
 from memory_query.store import project_at
 from memory_tiered.errors import RefusedError
@@ -66,7 +66,7 @@ def refreshed(store: Store, path: Path, text: str, readers: Sequence[Install], c
 def refresh(store: Store, report: Report) -> None:
     """The files are compared even when the queue is empty, as it is after a restore or an upgrade."""
     config = store.config
-    installs = Ledger.read(config).of_store(config)
+    installs = Installed.read(config).of_store(config)
     if not store.dry_run and (installs or commands.launcher(config, commands.NAME).exists()):
         commands.write_launchers(config)
     if not installs:

@@ -6,29 +6,29 @@ from pathlib import Path
 
 from memory_app.install import commands, copies, disk
 from memory_app.install.agents import AGENTS
-from memory_app.install.installed import Install, Ledger
-from memory_app.install.outcome import Change, Outcome, by_file, labels, ledger_lock, without
-from memory_app.install.parts import Absent, Part, Rule
+from memory_app.install.installed import Install, Installed
+from memory_app.install.outcome import FileChange, Outcome, by_file, install_lock, labels, without
+from memory_app.install.parts import Absent, Part, RuleBlock
 from memory_tiered.config import Config
 from memory_tiered.errors import RefusedError
 
 
 def uninstall(config: Config, names: list[str], project: Path | None, *, dry_run: bool) -> list[Outcome]:
     """Disconnect agents everywhere, or with `project` remove only that project's rule. It needs no store."""
-    with nullcontext() if dry_run or not config.home.exists() else ledger_lock(config):
-        ledger = Ledger.read(config)
+    with nullcontext() if dry_run or not config.home.exists() else install_lock(config):
+        installed = Installed.read(config)
         outcomes = [Outcome(name) for name in names]
         for outcome in outcomes:
-            recorded = [install for install in ledger.installs if install.agent == outcome.agent]
+            recorded = [install for install in installed.installs if install.agent == outcome.agent]
             if project:
                 recorded = [install for install in recorded if install.project and _covers(install.project, project)]
             elif all(install.project for install in recorded):
                 recorded += _unrecorded(config, outcome.agent)
             for install in recorded:
-                _uninstall(config, ledger, install, outcome, names, dry_run)
+                _uninstall(config, installed, install, outcome, names, dry_run)
         if not dry_run:
-            _remove_empty_folders(ledger)
-            ledger.save(config)
+            _remove_empty_folders(installed)
+            installed.save(config)
         return outcomes
 
 
@@ -37,7 +37,7 @@ def _covers(root: str, folder: Path) -> bool:
 
 
 def _unrecorded(config: Config, name: str) -> list[Install]:
-    """An agent that names this home's launcher is ours to disconnect, even if the ledger has been lost."""
+    """An agent that names this home's launcher is ours to disconnect, even if the record of installs has been lost."""
     agent = AGENTS[name](config)
     with suppress(RefusedError):
         if agent.server().launcher() == commands.launcher(config, commands.NAME):
@@ -46,13 +46,13 @@ def _unrecorded(config: Config, name: str) -> list[Install]:
 
 
 def _uninstall(
-    config: Config, ledger: Ledger, install: Install, outcome: Outcome, leaving: list[str], dry_run: bool
+    config: Config, installed: Installed, install: Install, outcome: Outcome, leaving: list[str], dry_run: bool
 ) -> None:
     """A file that cannot be edited does not hold back the others. The install stays recorded until all are done."""
-    others = [each for each in ledger.installs if each != install]
+    others = [each for each in installed.installs if each != install]
     if _was_taken_over(config, install):
         outcome.notes.append("It has since been connected to another memory, so its files were left alone.")
-        ledger.installs = others
+        installed.installs = others
         return
     with suppress(RefusedError):
         outcome.steps += [] if install.project else install.open(config).parting_steps()
@@ -64,12 +64,12 @@ def _uninstall(
                 outcome.notes.append(f"{path} stays as it is, because {shared[path]} uses it too.")
             continue
         try:
-            outcome.changes += _clear(config, ledger, path, parts, dry_run)
+            outcome.changes += _clear(config, installed, path, parts, dry_run)
         except RefusedError as error:
             problems.append(str(error))
     outcome.problems += problems
     if not problems:
-        ledger.installs = others
+        installed.installs = others
 
 
 def _was_taken_over(config: Config, install: Install) -> bool:
@@ -80,34 +80,34 @@ def _was_taken_over(config: Config, install: Install) -> bool:
 
 
 def _parts(config: Config, install: Install) -> list[Part]:
-    rule: list[Part] = [Rule(Path(install.rule_file))] if install.rule_file else []
+    rule: list[Part] = [RuleBlock(Path(install.rule_file))] if install.rule_file else []
     parts = [] if install.project else install.open(config).parts()
     return rule + [part.part if isinstance(part, Absent) else part for part in parts]
 
 
-def _clear(config: Config, ledger: Ledger, path: Path, parts: list[Part], dry_run: bool) -> list[Change]:
+def _clear(config: Config, installed: Installed, path: Path, parts: list[Part], dry_run: bool) -> list[FileChange]:
     old, original = disk.read(path), copies.original(config, path)
     changes = []
     if old and (rest := without(parts, old, original or "")) != old:
         # If nobody else has changed the file, it goes back byte for byte.
-        untouched = ledger.leads_back(path, original, rest)
+        untouched = installed.leads_back(path, original, rest)
         new = original if untouched or (original is None and not rest.strip("{} \n")) else rest
         changes.append(
-            Change(path, old, new, labels(part for part in parts if part.remove(old, original or "") != old))
+            FileChange(path, old, new, labels(part for part in parts if part.remove(old, original or "") != old))
         )
         disk.check_writable(path)
     if not dry_run:
         for change in changes:
             change.apply(config)
         copies.set_original(config, path, None)
-        ledger.remainders.pop(str(path), None)
+        installed.remainders.pop(str(path), None)
     return changes
 
 
-def _remove_empty_folders(ledger: Ledger) -> None:
-    for folder in map(Path, sorted(ledger.made_folders, reverse=True)):
+def _remove_empty_folders(installed: Installed) -> None:
+    for folder in map(Path, sorted(installed.made_folders, reverse=True)):
         with suppress(OSError):
             if [child.name for child in folder.iterdir()] == ["__pycache__"]:  # Hermes compiles our provider
                 shutil.rmtree(folder / "__pycache__")
             folder.rmdir()
-    ledger.made_folders = [folder for folder in ledger.made_folders if Path(folder).exists()]
+    installed.made_folders = [folder for folder in installed.made_folders if Path(folder).exists()]

@@ -19,7 +19,7 @@ _MOST_LINES = 40
 _PAGE = 20_000  # characters
 
 
-class Reading(Tools):
+class ReadingTools(Tools):
     def search(
         self,
         query: Annotated[str, Field(min_length=1, description="A few keywords, a name, or an error message.")],

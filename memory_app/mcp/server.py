@@ -11,8 +11,8 @@ from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError, UnexpectedToolError
 from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 
-from memory_app.mcp.reading import Reading
-from memory_app.mcp.writing import Writing
+from memory_app.mcp.reading import ReadingTools
+from memory_app.mcp.writing import WritingTools
 from memory_query.store import QueryError
 from memory_tiered.config import load_config
 from memory_tiered.errors import MemoryTieredError
@@ -79,7 +79,7 @@ class _Server(MCPServer):
 
 
 def build(db: str | None = None, agent: str | None = None) -> MCPServer:
-    server, read, write = _Server(db), Reading(db), Writing(db, agent)
+    server, read, write = _Server(db), ReadingTools(db), WritingTools(db, agent)
     server.offer(_READS, read.search, read.show, read.principles, read.entity, read.history)
     server.offer(_READS, read.conflicts, read.review, read.export, read.status)
     server.offer(_ADDS, write.add, write.edit, write.feedback, write.answer, write.save_summary, write.write_principle)

@@ -27,7 +27,7 @@ _NEEDS = {"change": "text", "correct": "text", "merge": "other", "revert": "vers
 _EXCERPTS_SHOWN = 20
 
 
-class Writing(Tools):
+class WritingTools(Tools):
     def __init__(self, db: str | None, agent: str | None) -> None:
         super().__init__(db)
         self._agent = agent

@@ -16,7 +16,7 @@ DEFAULT_KIND = {"L1": "session", "L2": "fact", "L3": "principle"}
 
 
 @dataclass(frozen=True)
-class Added:
+class Saved:
     entry: Entry
     is_new: bool  # False when an entry already said this, and `entry` is that one
     conflicts: tuple[Entry, ...] = ()  # entries that it seems to contradict
@@ -35,7 +35,7 @@ def add_text(
     origin: str = "said",
     actor: Actor = "person",
     agent: str | None = None,
-) -> Added:
+) -> Saved:
     """Save what a person or an agent typed. Inside a sealed project, it stays in that project."""
     with store.write():
         content = Content(
@@ -52,7 +52,7 @@ def add_text(
 
 def add(
     store: Store, tier: str, content: Content, actor: Actor, *, agent: str | None = None, key: str | None = None
-) -> Added:
+) -> Saved:
     """Save an entry, unless its project already has one that says the same.
 
     An import brings back nothing that was ended, and is not searched for contradictions, which
@@ -65,11 +65,11 @@ def add(
         if by_hand:  # naming a sealed project from outside must not read it
             repeats = [each for each in repeats if not each.sealed or each.project == store.here()]
         if holding := [each for each in repeats if _holds(store, each)]:
-            return Added(holding[0], is_new=False)
+            return Saved(holding[0], is_new=False)
         if repeats and not by_hand:
-            return Added(entries.survivor(store, repeats[0]), is_new=False)
+            return Saved(entries.survivor(store, repeats[0]), is_new=False)
         conflicts = _contradicted(store, tier, content) if by_hand and tier != "L1" else ()
-        return Added(versions.create(store, tier, content, actor, agent=agent, key=key), True, conflicts)
+        return Saved(versions.create(store, tier, content, actor, agent=agent, key=key), True, conflicts)
 
 
 def _holds(store: Store, entry: Entry) -> bool:

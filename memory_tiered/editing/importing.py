@@ -113,7 +113,7 @@ class _Importer:
         ).fetchone()
         return row[0] if row else None
 
-    def add(self, item: Item) -> adding.Added:
+    def add(self, item: Item) -> adding.Saved:
         default_kind = adding.DEFAULT_KIND.get(item.tier, "")
         has_kind = item.kind in _KINDS.get(item.tier, (default_kind,))
         content = Content(

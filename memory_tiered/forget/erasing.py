@@ -117,14 +117,14 @@ def _delete(store: Store, gone: Collection[str], turns: Collection[str], emptied
 
 
 def _shorten_session(store: Store, entry_id: str, marks: Marks) -> None:
-    (archive,) = sessions.select(store, "entry = ?", [entry_id])
-    files, commits = (json.dumps(marks.unmarked(each), ensure_ascii=False) for each in (archive.files, archive.commits))
+    (stored,) = sessions.select(store, "entry = ?", [entry_id])
+    files, commits = (json.dumps(marks.unmarked(each), ensure_ascii=False) for each in (stored.files, stored.commits))
     store.conn.execute(
         "UPDATE sessions SET name = ?, files = ?, commits = ?, revision = revision + 1 WHERE entry = ?",
-        ("" if marks.found_in(archive.name) else archive.name, files, commits, entry_id),
+        ("" if marks.found_in(stored.name) else stored.name, files, commits, entry_id),
     )
     # The transcript still has its title, files and commits, and the next harvest must not take them again.
-    _remember(store, [hashed("labels", sessions.session_key(archive.agent, archive.session))])
+    _remember(store, [hashed("labels", sessions.session_key(stored.agent, stored.session))])
     # A proposal may quote any turn of its session. The new revision has them made again.
     store.conn.execute("DELETE FROM proposals WHERE turn IN (SELECT id FROM turns WHERE entry = ?)", (entry_id,))
 

@@ -30,14 +30,14 @@ def summary(store: Store, entry_id: str, marks: Marks, summarise: Summariser | N
 
 
 def _summarised(store: Store, entry_id: str, summarise: Summariser | None) -> Summary:
-    (archive,) = sessions.select(store, "entry = ?", [entry_id])
+    (stored,) = sessions.select(store, "entry = ?", [entry_id])
     turns = sessions.turns(store, entry_id)
     asked = next((turn.text for turn in turns if turn.role == "user"), None)
     if asked is None:
         return Summary(GAP, GAP)
     if summarise is None:
         return Summary(versions.title_for(asked), outline.write({"asked": shorten(asked, 300)}, language_of(asked)))
-    made = summarise(turns, archive.name, archive.files, archive.commits)
+    made = summarise(turns, stored.name, stored.files, stored.commits)
     return Summary(one_line(clean(made.title)) or versions.title_for(asked), clean(made.text))
 
 

@@ -17,7 +17,7 @@ _URL = re.compile(r"https?://(?:www\.|github\.com/)?")
 _PLAN_LABEL = re.compile(r"(?:\w{1,20} )?(?:plan|计划|план)\s?[:：] ?", re.IGNORECASE)
 
 
-class Request:
+class Ask:
     """One prompt, read for a summary."""
 
     def __init__(self, step: Step) -> None:

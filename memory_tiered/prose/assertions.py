@@ -20,7 +20,7 @@ _PASSING = re.compile(
 
 
 class Ground(Enum):
-    """Why a sentence counts as a claim."""
+    """Why a sentence counts as an assertion."""
 
     ANNOUNCED = auto()  # "The root cause is ..."
     EXPLAINED = auto()  # "... failed because ..."
@@ -40,7 +40,7 @@ _OPENINGS = (
 
 
 @dataclass(frozen=True)
-class Claim:
+class Assertion:
     sentences: tuple[Sentence, ...]
     ground: Ground
     rest: Sequence[Sentence]  # what follows it in the reply
@@ -67,7 +67,7 @@ class Claim:
         return any(sentence.has(*any_of) for sentence in self.sentences)
 
 
-def claims(step: Step, after_failure: bool) -> Iterator[Claim]:
+def assertions(step: Step, after_failure: bool) -> Iterator[Assertion]:
     reply = step.sentences
     pending: Ground | None = None  # set by a sentence that only announces the next one
     for n, whole in enumerate(reply):
@@ -84,11 +84,11 @@ def claims(step: Step, after_failure: bool) -> Iterator[Claim]:
         if ground is None and step.is_essay:
             continue
         ground = ground or _ground(sentence, after_failure and n == 0)
-        if ground and (claim := _claim(sentence, ground, reply[n + 1 :])):
-            yield claim
+        if ground and (assertion := _assertion(sentence, ground, reply[n + 1 :])):
+            yield assertion
 
 
-def _claim(whole: Sentence, ground: Ground, following: Sequence[Sentence]) -> Claim | None:
+def _assertion(whole: Sentence, ground: Ground, following: Sequence[Sentence]) -> Assertion | None:
     cause = whole.before(Cue.PIVOT)
     if cause is not whole:
         following = [whole.starting_at(Cue.PIVOT), *following]
@@ -96,9 +96,9 @@ def _claim(whole: Sentence, ground: Ground, following: Sequence[Sentence]) -> Cl
     if not stands(sentence) or sentence.has(Cue.FIX, Cue.DANGLING):
         return None
     parts = _carried_on(sentence, following[:2], ground)
-    claim = Claim(parts, ground, following[len(parts) - 1 :])
-    fits = size(claim.text) + 2 * len(names(claim.text)) >= _FEWEST_WORDS and len(claim.text) <= _LONGEST
-    return claim if fits and not _is_cut_off(parts) else None
+    assertion = Assertion(parts, ground, following[len(parts) - 1 :])
+    fits = size(assertion.text) + 2 * len(names(assertion.text)) >= _FEWEST_WORDS and len(assertion.text) <= _LONGEST
+    return assertion if fits and not _is_cut_off(parts) else None
 
 
 def _opened(whole: Sentence) -> tuple[Sentence, Ground | None]:

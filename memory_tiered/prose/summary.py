@@ -6,8 +6,8 @@ from itertools import islice, takewhile
 from typing import NamedTuple
 
 from memory_tiered.prose import cues
-from memory_tiered.prose.asks import Request, opening_plan
-from memory_tiered.prose.assertions import Ground, claims
+from memory_tiered.prose.asks import Ask, opening_plan
+from memory_tiered.prose.assertions import Ground, assertions
 from memory_tiered.prose.cues import Cue
 from memory_tiered.prose.exchanges import Exchange, Step, exchanges
 from memory_tiered.prose.sentences import Sentence, finished, joined, overlap, plain, sentences, size, terms
@@ -38,7 +38,7 @@ class _Report(NamedTuple):
 
 def summarise(turns: Sequence[Turn], name: str, files: Sequence[str], commits: Sequence[str]) -> Summary:
     session = exchanges(turns) or [Exchange(None, [Step(turn) for turn in turns])]
-    prompts = [Request(step) for exchange in session for step in exchange.steps if step.turn.role == "user"]
+    prompts = [Ask(step) for exchange in session for step in exchange.steps if step.turn.role == "user"]
     language = _language(prompts)
     plan = opening_plan(turns)
     opening = None if plan else next((prompt for prompt in prompts if prompt.wording), None)
@@ -61,7 +61,7 @@ def summarise(turns: Sequence[Turn], name: str, files: Sequence[str], commits: S
     return Summary(title, outline.write(_fitted(parts) or {"asked": title}, language))
 
 
-def _language(prompts: Sequence[Request]) -> str:
+def _language(prompts: Sequence[Ask]) -> str:
     """That of most prompts. Pasted errors are English whatever the person speaks, so they have no vote."""
     spoken = [prompt.turn.text[:200] for prompt in prompts[:20] if not error_message(prompt.turn.text)]
     return Counter(map(language_of, spoken or [""])).most_common(1)[0][0]
@@ -86,7 +86,7 @@ def _title(candidates: Sequence[str]) -> str:
 
 
 def _follow_ups(
-    prompts: Sequence[Request], opening: Request | None, turns: Sequence[Turn]
+    prompts: Sequence[Ask], opening: Ask | None, turns: Sequence[Turn]
 ) -> tuple[list[str], list[str], list[str]]:
     """Of the prompts after the opening one: further tasks, the latest corrections, and a task left unanswered."""
     if opening:
@@ -175,9 +175,9 @@ def _done(reports: Sequence[_Report], files: Sequence[str], commits: Sequence[st
 def _cause(reports: Sequence[_Report], ended: str) -> str:
     """The last cause that the agent named, unless the ending already tells it."""
     for report in reversed(reports):
-        for claim in claims(report.reply, after_failure=False) if report.exchange.reports_trouble else ():
-            if claim.ground is Ground.ANNOUNCED and overlap(terms(claim.text), terms(ended)) < 0.7:
-                return claim.text
+        for assertion in assertions(report.reply, after_failure=False) if report.exchange.reports_trouble else ():
+            if assertion.ground is Ground.ANNOUNCED and overlap(terms(assertion.text), terms(ended)) < 0.7:
+                return assertion.text
     return ""
 
 

@@ -19,7 +19,7 @@ _SUMMARY_TURNS = 400  # a summary without a model reads this many turns from eac
 
 
 @dataclass(frozen=True)
-class Archive:
+class StoredSession:
     """A stored session, without its turns."""
 
     entry: str
@@ -54,7 +54,7 @@ def session_of(turn_id: str) -> str:
     return turn_id.partition(".")[0]
 
 
-def select(store: Store, where: str = "1", parameters: Iterable[object] = ()) -> list[Archive]:
+def select(store: Store, where: str = "1", parameters: Iterable[object] = ()) -> list[StoredSession]:
     """Sessions that meet an SQL condition on the fields of Archive, oldest first."""
     rows = store.conn.execute(
         "SELECT * FROM (SELECT s.*, e.project, coalesce(p.sealed, 0) AS sealed FROM sessions s"
@@ -65,14 +65,14 @@ def select(store: Store, where: str = "1", parameters: Iterable[object] = ()) ->
     return [_archive(**row) for row in rows]
 
 
-def _archive(files: str, commits: str, **rest: Any) -> Archive:
-    return Archive(files=tuple(json.loads(files)), commits=tuple(json.loads(commits)), **rest)
+def _archive(files: str, commits: str, **rest: Any) -> StoredSession:
+    return StoredSession(files=tuple(json.loads(files)), commits=tuple(json.loads(commits)), **rest)
 
 
-def awaiting_model(store: Store) -> list[Archive]:
+def awaiting_model(store: Store) -> list[StoredSession]:
     """Sessions that a model has yet to read, and may."""
     found = select(store, "modelled < revision AND NOT sealed")
-    return [archive for archive in found if not projects.is_excluded(store, archive.project, archive.folder)]
+    return [stored for stored in found if not projects.is_excluded(store, stored.project, stored.folder)]
 
 
 def turns(store: Store, entry_id: str, first: int = 1, last: int = 2**62) -> list[Turn]:
@@ -82,10 +82,10 @@ def turns(store: Store, entry_id: str, first: int = 1, last: int = 2**62) -> lis
     return [Turn(*row) for row in rows]
 
 
-def windows(store: Store, archive: Archive) -> Iterator[list[Turn]]:
+def windows(store: Store, stored: StoredSession) -> Iterator[list[Turn]]:
     """All of a session's turns, a few at a time, so that a huge one is never in memory at once."""
-    for first in range(1, archive.last_turn + 1, _WINDOW):
-        yield turns(store, archive.entry, first, first + _WINDOW - 1)
+    for first in range(1, stored.last_turn + 1, _WINDOW):
+        yield turns(store, stored.entry, first, first + _WINDOW - 1)
 
 
 def turn(store: Store, turn_id: str) -> Turn | None:
@@ -182,8 +182,8 @@ def _create(
 
 
 def _append(store: Store, entry_id: str, session: Session, fresh: list[Message], amended: int) -> None:
-    (archive,) = select(store, "entry = ?", [entry_id])
-    added = _numbered(entry_id, archive.last_turn, fresh)
+    (stored,) = select(store, "entry = ?", [entry_id])
+    added = _numbered(entry_id, stored.last_turn, fresh)
     store.conn.executemany(
         "INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
         [(t.id, t.entry, t.n, t.key, t.role, t.text, t.time, t.independent, t.resolved) for t in added],
@@ -194,10 +194,10 @@ def _append(store: Store, entry_id: str, session: Session, fresh: list[Message],
         "UPDATE sessions SET name = ?, files = ?, commits = ?, ended = ?, last_turn = last_turn + ?,"
         " revision = revision + ? WHERE entry = ?",
         (
-            one_line(clean(session.name)) or archive.name,
-            json.dumps(_joined(archive.files, session.files), ensure_ascii=False),
-            json.dumps(_joined(archive.commits, session.commits), ensure_ascii=False),
-            max([archive.ended, *(each.time for each in added)]),
+            one_line(clean(session.name)) or stored.name,
+            json.dumps(_joined(stored.files, session.files), ensure_ascii=False),
+            json.dumps(_joined(stored.commits, session.commits), ensure_ascii=False),
+            max([stored.ended, *(each.time for each in added)]),
             len(added),
             bool(added or amended),
             entry_id,
@@ -226,22 +226,22 @@ def resummarise(store: Store, entry_id: str, summarise: Summariser) -> None:
     awaits_model = entry.actor == "model" and store.config.model.backend != "none"
     if awaits_model or not versions.is_open_to_night(store, entry):
         return
-    (archive,) = select(store, "entry = ?", [entry_id])
-    tail = max(archive.last_turn - _SUMMARY_TURNS, _SUMMARY_TURNS) + 1
+    (stored,) = select(store, "entry = ?", [entry_id])
+    tail = max(stored.last_turn - _SUMMARY_TURNS, _SUMMARY_TURNS) + 1
     sample = turns(store, entry_id, last=_SUMMARY_TURNS) + turns(store, entry_id, first=tail)
-    summary = summarise(sample, archive.name, archive.files, archive.commits)
+    summary = summarise(sample, stored.name, stored.files, stored.commits)
     versions.revise(store, entry_id, "refine", "extract", title=summary.title, text=summary.text)
 
 
-def mark_promoted(store: Store, archive: Archive, *, by_model: bool) -> None:
+def mark_promoted(store: Store, stored: StoredSession, *, by_model: bool) -> None:
     with store.write() as conn:
         conn.execute(
             "UPDATE sessions SET extracted = max(extracted, ?1), modelled = iif(?2, ?1, modelled),"
             " failures = iif(?2, 0, failures) WHERE entry = ?3",
-            (archive.revision, by_model, archive.entry),
+            (stored.revision, by_model, stored.entry),
         )
 
 
-def mark_failed(store: Store, archive: Archive) -> None:
+def mark_failed(store: Store, stored: StoredSession) -> None:
     with store.write() as conn:
-        conn.execute("UPDATE sessions SET failures = failures + 1 WHERE entry = ?", (archive.entry,))
+        conn.execute("UPDATE sessions SET failures = failures + 1 WHERE entry = ?", (stored.entry,))

@@ -63,7 +63,7 @@ class Quoted:
 
 
 @dataclass(frozen=True)
-class Question:
+class OpenQuestion:
     id: int
     kind: str
     wording: str
@@ -160,7 +160,7 @@ def renew(store: Store) -> None:
                 file(store, doubt)
 
 
-def waiting(store: Store, *, inside: str | None = None) -> list[Question]:
+def waiting(store: Store, *, inside: str | None = None) -> list[OpenQuestion]:
     """The most useful few, then one possible fact about the person. Sealed ones only of the project `inside`."""
     chosen = (
         "SELECT * FROM open_questions WHERE (seal IS NULL OR seal = ?1) AND not_before <= ?2 AND lapses > ?2"
@@ -175,7 +175,7 @@ def waiting(store: Store, *, inside: str | None = None) -> list[Question]:
     return [worded(store, row["id"], doubt_of(store, row), spoken) for row in rows]
 
 
-def as_record(store: Store, question: Question) -> dict[str, object]:
+def as_record(store: Store, question: OpenQuestion) -> dict[str, object]:
     """The question as `review --json` prints it."""
     return {
         "id": question.id,
@@ -220,7 +220,7 @@ def lessons_of(store: Store, project: str | None) -> list[Entry]:
     return entries.select(store, "project = ? AND tier = 'L2' AND status = 'current'", [project])
 
 
-def worded(store: Store, question_id: int, doubt: Doubt, spoken: str) -> Question:
+def worded(store: Store, question_id: int, doubt: Doubt, spoken: str) -> OpenQuestion:
     kind, detail = KINDS[doubt.kind], doubt.detail
     names = defaultdict(str, detail, project=doubt.project or "")
     names.update(zip(("entry", "other"), (each.id for each in doubt.entries), strict=False))
@@ -229,7 +229,7 @@ def worded(store: Store, question_id: int, doubt: Doubt, spoken: str) -> Questio
         for answer, effect in (kind.effects | ALWAYS).items()
     ]
     sources = {"text": names["file"] or doubt.turn or names["entry"], "other_text": names["other_file"]}
-    return Question(
+    return OpenQuestion(
         question_id,
         doubt.kind,
         in_language(kind.wording, spoken).format_map(names),

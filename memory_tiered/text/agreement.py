@@ -5,7 +5,7 @@ A model puts "use X" close to "never use X", and port 80 close to port 8080. So 
 
 from memory_tiered.text import likeness, statements
 from memory_tiered.text.cleaning import language_of
-from memory_tiered.text.statements import Claim
+from memory_tiered.text.statements import Statement
 
 _EXACT = ("name", "number", "label", "scope")  # what no rewording or translation changes
 _ONE_WORD = 1.0
@@ -34,15 +34,15 @@ def is_translation(a: str, b: str) -> bool:
     return language_of(a) != language_of(b) and ours == theirs and len(ours) >= _ENOUGH_KNOWN
 
 
-def _known(claim: Claim) -> set[str]:
-    return {word.term for word in claim.words if word.role in ("same", "value", "order")}
+def _known(statement: Statement) -> set[str]:
+    return {word.term for word in statement.words if word.role in ("same", "value", "order")}
 
 
-def _names_more(a: Claim, b: Claim) -> bool:
+def _names_more(a: Statement, b: Statement) -> bool:
     return any(word.role in _EXACT and word.term not in b.weights for word in a.words)
 
 
-def _swaps_one_word(a: Claim, b: Claim) -> bool:
+def _swaps_one_word(a: Statement, b: Statement) -> bool:
     """Someone who says a thing again in other words changes more than one of them."""
     own = (
         sum(word.weight for word in one.words if word.term not in other.weights and word.role != "weak")
@@ -51,6 +51,6 @@ def _swaps_one_word(a: Claim, b: Claim) -> bool:
     return all(0 < weight <= _ONE_WORD for weight in own)
 
 
-def _orders(claim: Claim) -> frozenset[str]:
+def _orders(statement: Statement) -> frozenset[str]:
     """Its "before" and "after", which the lexicon knows in each language."""
-    return frozenset(word.term for word in claim.words if word.role == "order")
+    return frozenset(word.term for word in statement.words if word.role == "order")

@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 from typing import Literal
 
 from memory_tiered.text import statements
-from memory_tiered.text.statements import Claim, Word
+from memory_tiered.text.statements import Statement, Word
 
 Relation = Literal["same", "conflict", "similar", "unrelated"]
 
@@ -16,7 +16,7 @@ _LOOSELY_SIMILAR = 0.48  # enough where the shared words are many
 _MANY_SHARED = 2.5
 _ONE_WORD = 1.3  # with a weak one beside it
 _SAME_SUBJECT = 0.6
-_LONG = 40  # words; longer texts make many claims, and must be nearly equal to be compared at all
+_LONG = 40  # words; longer texts make many statements, and must be nearly equal to be compared at all
 _NEARLY_EQUAL = 0.85
 
 
@@ -53,16 +53,16 @@ def opposed(a: str, b: str) -> bool:
     return _opposed(first, second) or _is_ban(first) != _is_ban(second) or _chose_otherwise(first, second)
 
 
-def _opposed(a: Claim, b: Claim) -> bool:
+def _opposed(a: Statement, b: Statement) -> bool:
     is_denied = _differ_by_negator(a, b) or _hinges_clash(a, b) or _denies(a, b) or _denies(b, a)
     return is_denied or bool(_rival_values(a, b)) or _reversed(a, b)
 
 
-def _differ_by_negator(a: Claim, b: Claim) -> bool:
+def _differ_by_negator(a: Statement, b: Statement) -> bool:
     return bool(a.skeleton) and a.skeleton == b.skeleton and a.negators != b.negators
 
 
-def _hinges_clash(a: Claim, b: Claim) -> bool:
+def _hinges_clash(a: Statement, b: Statement) -> bool:
     """Whether one says "X before Y" and the other "never X before Y"."""
     if not a.hinge or not b.hinge or a.hinge.word != b.hinge.word or a.hinge.denied == b.hinge.denied:
         return False
@@ -76,11 +76,11 @@ def _hinges_clash(a: Claim, b: Claim) -> bool:
     )
 
 
-def _is_ban(claim: Claim) -> bool:
+def _is_ban(statement: Statement) -> bool:
     """Whether the text only says what not to do."""
-    opening = [word for word in claim.words if word.clause == claim.words[0].clause]
+    opening = [word for word in statement.words if word.clause == statement.words[0].clause]
     return any(word.denied for word in opening) and not any(
-        word.lead == "chooser" and not word.denied for word in claim.words
+        word.lead == "chooser" and not word.denied for word in statement.words
     )
 
 
@@ -89,11 +89,11 @@ def _overlap(a: dict[str, float], b: dict[str, float]) -> float:
     return sum(a[term] + b[term] for term in a.keys() & b.keys()) / total if total else 0.0
 
 
-def _shared(a: Claim, b: Claim) -> float:
+def _shared(a: Statement, b: Statement) -> float:
     return sum(min(a.weights[term], b.weights[term]) for term in sorted(a.weights.keys() & b.weights.keys()))
 
 
-def _meet_by_chance(a: Claim, b: Claim) -> bool:
+def _meet_by_chance(a: Statement, b: Statement) -> bool:
     """Whether all that they share is one ordinary word, and one of them goes on to say much else."""
     is_telling = any(
         word.role in ("name", "value") and word.term in a.weights and word.term in b.weights
@@ -108,12 +108,12 @@ def _covered(words: Iterable[Word], terms: Iterable[str]) -> float:
     return sum(weights.get(term, 0) for term in terms) / sum(weights.values()) if weights else 0.0
 
 
-def _own(a: Claim, b: Claim) -> list[Word]:
+def _own(a: Statement, b: Statement) -> list[Word]:
     """What `a` has and `b` lacks."""
     return [word for word in a.words if word.term not in b.weights and not word.aside and word.role != "weak"]
 
 
-def _differ_in_subject(a: Claim, b: Claim) -> bool:
+def _differ_in_subject(a: Statement, b: Statement) -> bool:
     """Staging and production, or service 12 and service 13."""
     ours, theirs = (
         {word.family for word in _own(one, other) if word.role in ("scope", "label")} for one, other in ((a, b), (b, a))
@@ -121,24 +121,24 @@ def _differ_in_subject(a: Claim, b: Claim) -> bool:
     return bool(ours & theirs) or _numbered_apart(a, b)
 
 
-def _numbered_apart(a: Claim, b: Claim) -> bool:
+def _numbered_apart(a: Statement, b: Statement) -> bool:
     """In "lane 3 holds 40", the first number names the thing and the second is its value."""
-    ours, theirs = ([word for word in claim.words if word.role == "number"] for claim in (a, b))
+    ours, theirs = ([word for word in statement.words if word.role == "number"] for statement in (a, b))
     if len(ours) < 2 or len(theirs) < 2 or ours[0].term == theirs[0].term or ours[0].clause != ours[1].clause:
         return False
     return all(
-        first.family == "count" and first.term.isdigit() and not first.lead and 0 < claim.words.index(first) <= 2
-        for claim, first in ((a, ours[0]), (b, theirs[0]))
+        first.family == "count" and first.term.isdigit() and not first.lead and 0 < statement.words.index(first) <= 2
+        for statement, first in ((a, ours[0]), (b, theirs[0]))
     )
 
 
-def _swaps(a: Claim, b: Claim) -> list[tuple[Word, Word]]:
+def _swaps(a: Statement, b: Statement) -> list[tuple[Word, Word]]:
     """Pairs of different words that stand in the same place, values aside."""
     ours, theirs = _gaps(a, b), _gaps(b, a)
     return [(ours[place], theirs[place]) for place in ours if place in theirs]
 
 
-def _gaps(a: Claim, b: Claim) -> dict[tuple[str, str], Word]:
+def _gaps(a: Statement, b: Statement) -> dict[tuple[str, str], Word]:
     """The first word of each stretch that only `a` has, under the shared words on either side of it."""
     gaps: dict[tuple[str, str], Word] = {}
     before, stretch = "", None
@@ -154,7 +154,7 @@ def _gaps(a: Claim, b: Claim) -> dict[tuple[str, str], Word]:
     return gaps | ({(before, ""): stretch} if stretch else {})
 
 
-def _differ_in_name(a: Claim, b: Claim) -> bool:
+def _differ_in_name(a: Statement, b: Statement) -> bool:
     """Whether two texts that agree are still about different things."""
     ours, theirs = _own(a, b), _own(b, a)
     if any(word.role == "name" for word in ours) and any(word.role == "name" for word in theirs):
@@ -164,7 +164,7 @@ def _differ_in_name(a: Claim, b: Claim) -> bool:
     return (is_one_swap and bool(_swaps(a, b))) or (bool(ours and theirs) and _share_a_frame(a, b))
 
 
-def _share_a_frame(a: Claim, b: Claim) -> bool:
+def _share_a_frame(a: Statement, b: Statement) -> bool:
     """Whether the texts are one sentence with its blanks filled in differently. A rewording moves words as well."""
     if len(a.wording) != len(b.wording):
         return False
@@ -172,7 +172,7 @@ def _share_a_frame(a: Claim, b: Claim) -> bool:
     return not any(one in b.wording or other in a.wording for one, other in blanks)
 
 
-def _contradict(a: Claim, b: Claim) -> bool:
+def _contradict(a: Statement, b: Statement) -> bool:
     if _reversed(a, b) or _hinges_clash(a, b):
         return True
     if _chose_otherwise(a, b) or _named_otherwise(a, b) or _other_version(a, b):
@@ -187,14 +187,14 @@ def _contradict(a: Claim, b: Claim) -> bool:
     return bool(disputed) and not _swaps(a, b) and _subject_overlap(a, b, disputed) >= _SAME_SUBJECT
 
 
-def _come_first(a: Claim, one: Word, b: Claim, other: Word) -> bool:
+def _come_first(a: Statement, one: Word, b: Statement, other: Word) -> bool:
     return one is a.words[0] and other is b.words[0] and not (one.denied or other.denied)
 
 
-def _subject_overlap(a: Claim, b: Claim, disputed: set[str]) -> float:
+def _subject_overlap(a: Statement, b: Statement, disputed: set[str]) -> float:
     """How much of the shorter text's subject the other has. A little is taken off if that one says much more."""
     ours, theirs = (
-        [word for word in claim.words if word.family not in disputed and not word.aside] for claim in (a, b)
+        [word for word in statement.words if word.family not in disputed and not word.aside] for statement in (a, b)
     )
     if not ours and not theirs:
         return 1.0
@@ -204,12 +204,12 @@ def _subject_overlap(a: Claim, b: Claim, disputed: set[str]) -> float:
     return 0.7 * shares[1] + 0.3 * shares[0]
 
 
-def _rival_values(a: Claim, b: Claim) -> set[str]:
+def _rival_values(a: Statement, b: Statement) -> set[str]:
     """The families in which each text has a value that the other does not allow."""
     ours, theirs = (
-        [word for word in claim.words if word.is_value and not word.denied and not word.aside]
-        or [word for word in claim.words if word.role == "number" and not word.aside]
-        for claim in (a, b)
+        [word for word in statement.words if word.is_value and not word.denied and not word.aside]
+        or [word for word in statement.words if word.role == "number" and not word.aside]
+        for statement in (a, b)
     )
     return _unmatched(ours, theirs) & _unmatched(theirs, ours)
 
@@ -225,7 +225,7 @@ def _starts(term: str) -> list[str]:
     return [*accumulate(term.split(".")[:4], "{}.{}".format), term]
 
 
-def _denies(a: Claim, b: Claim) -> bool:
+def _denies(a: Statement, b: Statement) -> bool:
     """Whether a clause of `a` denies something that `b` affirms."""
     for clause in {word.clause for word in a.words if word.denied and not word.aside}:
         phrase = [word for word in a.words if word.clause == clause and word.term in a.denied]
@@ -240,12 +240,12 @@ def _denies(a: Claim, b: Claim) -> bool:
     return False
 
 
-def _is_only_place(phrase: list[Word], other: Claim) -> bool:
+def _is_only_place(phrase: list[Word], other: Statement) -> bool:
     places = {word.term for word in other.words if word.lead in ("placer", "scoper")}
     return bool(phrase) and phrase[0].lead in ("placer", "scoper") and phrase[0].term in places
 
 
-def _reversed(a: Claim, b: Claim) -> bool:
+def _reversed(a: Statement, b: Statement) -> bool:
     """Another order: "lint before tests" against "tests before lint", or against "lint after tests"."""
     ours, theirs = _sequence(a), _sequence(b)
     if not ours or not theirs:
@@ -253,19 +253,19 @@ def _reversed(a: Claim, b: Claim) -> bool:
     return _overlap(ours[0], theirs[1]) >= 0.8 and _overlap(ours[1], theirs[0]) >= 0.8
 
 
-def _sequence(claim: Claim) -> tuple[dict[str, float], dict[str, float]] | None:
+def _sequence(statement: Statement) -> tuple[dict[str, float], dict[str, float]] | None:
     """What comes earlier and what later, if the text is "X before Y" or "X after Y"."""
-    place = next((place for place, word in enumerate(claim.words) if word.role == "order"), 0)
-    if not place or claim.words[place].clause != claim.words[place - 1].clause:
+    place = next((place for place, word in enumerate(statement.words) if word.role == "order"), 0)
+    if not place or statement.words[place].clause != statement.words[place - 1].clause:
         return None
-    left, right = ({w.term: w.weight for w in side} for side in (claim.words[:place], claim.words[place + 1 :]))
+    left, right = ({w.term: w.weight for w in side} for side in (statement.words[:place], statement.words[place + 1 :]))
     # Chinese puts the word after its event: 提交前 is "before committing".
-    left_first = (claim.words[place].term == "before") != claim.is_chinese
-    is_denied = claim.hinge is not None and claim.hinge.denied
+    left_first = (statement.words[place].term == "before") != statement.is_chinese
+    is_denied = statement.hinge is not None and statement.hinge.denied
     return (left, right) if left_first != is_denied else (right, left)
 
 
-def _chose_otherwise(a: Claim, b: Claim) -> bool:
+def _chose_otherwise(a: Statement, b: Statement) -> bool:
     """Whether the texts differ in just one thing, and that is what they choose: "use X for Y", "use Z for Y"."""
     swaps = _swaps(a, b)
     if len(swaps) != 1 or _rival_values(a, b) - {"count"}:
@@ -283,7 +283,7 @@ def _chose_otherwise(a: Claim, b: Claim) -> bool:
     )
 
 
-def _named_otherwise(a: Claim, b: Claim) -> bool:
+def _named_otherwise(a: Statement, b: Statement) -> bool:
     """Whether the texts say one thing in any order of words, but choose differently named tools, places or people."""
     ours, theirs = ([word for word in _own(x, y) if not word.denied] for x, y in ((a, b), (b, a)))
     if not (ours and theirs) or any(word.role != "name" for word in (*ours, *theirs)) or a.denied & b.denied:
@@ -293,22 +293,22 @@ def _named_otherwise(a: Claim, b: Claim) -> bool:
     return (is_passive or leads <= {"chooser", "placer", "target"}) and _overlap(a.weights, b.weights) >= 0.4
 
 
-def _other_version(a: Claim, b: Claim) -> bool:
+def _other_version(a: Statement, b: Statement) -> bool:
     """Whether short texts give other versions of one named thing, and nothing sets them apart."""
     extra = min(sum(word.weight for word in _own(x, y) if not word.is_value) for x, y in ((a, b), (b, a)))
     return bool(_versioned(a) & _versioned(b)) and "count" in _rival_values(a, b) and not extra
 
 
-def _versioned(claim: Claim) -> set[str]:
+def _versioned(statement: Statement) -> set[str]:
     """The names that a number directly follows, as in "Python 3.12"."""
     return {
         name.term
-        for name, number in pairwise(claim.words)
+        for name, number in pairwise(statement.words)
         if name.role in ("name", "scope", "value") and number.family == "count" and not (number.lead or number.denied)
     }
 
 
-def _has_one_answer(a: Claim, b: Claim, word: Word) -> bool:
+def _has_one_answer(a: Statement, b: Statement, word: Word) -> bool:
     """Whether `word`, which only `a` has, says who is in charge of a thing or where someone lives."""
     return any(
         each is word and (after == "owner" or before == "reside") for (before, after), each in _gaps(a, b).items()

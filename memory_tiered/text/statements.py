@@ -1,4 +1,4 @@
-"""Reading a text as a claim: its subjects and values, and which of them it denies."""
+"""Reading a text as a statement: its subjects and values, and which of them it denies."""
 
 import re
 from collections.abc import Iterator
@@ -44,7 +44,7 @@ class Hinge:
 
 
 @dataclass(frozen=True, slots=True)
-class Claim:
+class Statement:
     wording: tuple[str, ...]  # all that matters to its meaning, in order
     words: tuple[Word, ...]
     weights: dict[str, float]
@@ -57,14 +57,14 @@ class Claim:
 
 
 @lru_cache(maxsize=8192)
-def read(text: str) -> Claim:
+def read(text: str) -> Statement:
     spans = list(_spans(text))
     clauses = _Clauses(spans)
     words = tuple(clauses.words)
     affirmed = frozenset(word.term for word in words if not word.denied)
     weights = {word.term: word.weight * (0.4 if word.aside else 1) for word in reversed(words)}
     denied = frozenset(weights.keys() - affirmed)
-    return Claim(
+    return Statement(
         wording=_wording(spans),
         words=words,
         weights=weights,

@@ -97,7 +97,7 @@ def _next_batch(store: Store) -> _Batch | None:
 
 def _ready_lessons(store: Store) -> list[Entry]:
     """Lessons that a model may see, less the extracts that it is yet to rewrite."""
-    awaited = {archive.entry for archive in awaiting_model(store)}
+    awaited = {stored.entry for stored in awaiting_model(store)}
     lessons = entries.select(store, "tier = 'L2' AND NOT sealed")
     excluded = {project for project in {lesson.project for lesson in lessons} if projects.is_excluded(store, project)}
     return [

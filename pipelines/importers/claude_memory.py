@@ -88,7 +88,7 @@ def _read_file(path: Path, folder: str | None) -> Found:
         yield replace(item, agent="claude", folder=folder)
 
 
-def _whole(note: notes.Note) -> Iterator[Item]:
+def _whole(note: notes.SourceNote) -> Iterator[Item]:
     """A rule must stay together with its reason."""
     shared = markdown.shared_fields(note)
     name, description, category = (str(note.first(each) or "") for each in ("name", "description", "type"))

@@ -14,7 +14,7 @@ from memory_tiered.editing.importing import Item
 from memory_tiered.errors import RefusedError
 from memory_tiered.text.cleaning import shorten
 from pipelines.importers import fields, notes
-from pipelines.importers.notes import Block, Note, Section
+from pipelines.importers.notes import Block, Section, SourceNote
 from pipelines.importers.reading import Found, each_note, roots
 
 _DAY = r"\d{4}-\d\d-\d\d"
@@ -39,7 +39,7 @@ def _read_file(path: Path, alone: bool) -> Found:
     yield from items(note, pasted=alone and not note.properties)
 
 
-def items(note: Note, *, pasted: bool = False) -> Iterator[Item]:
+def items(note: SourceNote, *, pasted: bool = False) -> Iterator[Item]:
     """A note's entries. In a `pasted` one, numbered items and bare lines are separate statements too."""
     shared = shared_fields(note)
     sections = _unfenced(note).sections() if pasted else note.sections()
@@ -52,7 +52,7 @@ def items(note: Note, *, pasted: bool = False) -> Iterator[Item]:
                 yield _item(note, shared, section.blocks[0].line, piece, title=shorten(title or note.path.stem, 80))
 
 
-def shared_fields(note: Note) -> Item:
+def shared_fields(note: SourceNote) -> Item:
     """What the front matter and the name of a note say of each entry in it."""
     day_in_name = re.match(r"\d{4}-(?:0[1-9]|1[0-2])-[0-3]\d", note.path.stem)
     found = fields.item_from(
@@ -73,7 +73,7 @@ def shared_fields(note: Note) -> Item:
     return replace(found, names=(note.path.stem, found.title, *found.names, *fields.words(note.first("aliases"))))
 
 
-def _item(note: Note, shared: Item, line: int, text: str, *, title: str = "", category: str = "") -> Item:
+def _item(note: SourceNote, shared: Item, line: int, text: str, *, title: str = "", category: str = "") -> Item:
     dated = _DATED.match(text)
     time = clock.read_time(dated[1] or dated[2]) if dated else None
     return replace(
@@ -87,7 +87,7 @@ def _item(note: Note, shared: Item, line: int, text: str, *, title: str = "", ca
     )
 
 
-def _unfenced(note: Note) -> Note:
+def _unfenced(note: SourceNote) -> SourceNote:
     """Assistants like to hand over the whole list in one code block."""
     fenced = re.search(r"^```(?:text|markdown|md|plaintext)?[ \t]*\n(.*?)^```[ \t]*$", note.body, re.S | re.M)
     if not fenced or len(fenced[1]) * 2 < len(note.body):
@@ -109,7 +109,7 @@ def _is_lead_in(block: Block) -> bool:
     return not block.bullet and "\n" not in block.text and bool(re.search(r"[:：]\**$|^\*\*[^*]+\*\*$", block.text))
 
 
-def _statements(note: Note, section: Section, shared: Item, pasted: bool) -> Iterator[Item]:
+def _statements(note: SourceNote, section: Section, shared: Item, pasted: bool) -> Iterator[Item]:
     """An item keeps the words that lead into its list, since "Never:" turns it into its opposite."""
     label = section.heading
     lead_in = f"{label.rstrip(':：')}: " if _FORBIDS.search(label) else ""
@@ -133,7 +133,7 @@ def _lines_of(block: Block) -> list[Block]:
     return [Block(number, "", line) for number, line in enumerate(lines, block.line)]
 
 
-def _points_to_note(note: Note, block: Block) -> bool:
+def _points_to_note(note: SourceNote, block: Block) -> bool:
     """A line of an index. The note that it names is read in its own right."""
     pointer = _POINTER.match(block.text)
     return bool(block.bullet and pointer and len(pointer[1]) < 200 and (note.path.parent / pointer[1]).is_file())

@@ -48,7 +48,7 @@ class Section:
 
 
 @dataclass(frozen=True)
-class Note:
+class SourceNote:
     path: Path
     properties: dict[str, Any]
     body: str
@@ -71,7 +71,7 @@ class Note:
         return [section for section in found if section.blocks]
 
 
-def read(path: Path) -> Note:
+def read(path: Path) -> SourceNote:
     text = "\n".join(map(str.rstrip, read_text(path).replace("\ufeff", "").split("\n")))
     if "\0" in text:
         raise RefusedError(f"{path} is not a text file.")
@@ -79,7 +79,7 @@ def read(path: Path) -> Note:
     properties = _properties(front[1]) if front else None
     start = front.end() if front and properties is not None else 0
     body = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text[start:])
-    return Note(path, properties or {}, body, text.count("\n", 0, start) + 1)
+    return SourceNote(path, properties or {}, body, text.count("\n", 0, start) + 1)
 
 
 def _properties(source: str) -> dict[str, Any] | None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from memory_tiered.errors import ConfigError
 from memory_tiered.lookup import vectors
 from memory_tiered.records.entries import Entry
-from memory_tiered.records.sessions import Archive
+from memory_tiered.records.sessions import StoredSession
 from memory_tiered.report import Report
 from memory_tiered.storage.store import Store
 from memory_tiered.text.agreement import is_translation, may_agree
@@ -33,7 +33,7 @@ class Meanings:
         config = store.config.embeddings
         self._is_on = config.is_on and not (config.is_remote and store.dry_run)
 
-    def learn(self, texts: Sequence[str], source: Archive) -> None:
+    def learn(self, texts: Sequence[str], source: StoredSession) -> None:
         if not (self._is_on and texts) or (self._store.config.embeddings.is_remote and self._is_private(source)):
             return
         try:
@@ -54,7 +54,7 @@ class Meanings:
         # The model puts a technical sentence's translation no closer than a related rule, so the words must help.
         return (close[other] >= _SAME or is_translation(text, other)) and may_agree(text, other)
 
-    def _is_private(self, source: Archive) -> bool:
+    def _is_private(self, source: StoredSession) -> bool:
         return vectors.is_private(self._store.conn, self._store.config, source.project, source.folder)
 
     def _load(self) -> "Nearness":

@@ -7,7 +7,7 @@ from typing import Any
 from memory_tiered.clock import local_day
 from memory_tiered.records import pending, sessions
 from memory_tiered.records.entries import Actor
-from memory_tiered.records.sessions import Archive
+from memory_tiered.records.sessions import StoredSession
 from memory_tiered.storage.store import Store, hashed
 from memory_tiered.text.related import Related
 from memory_tiered.transcript import Citation, Turn
@@ -19,7 +19,7 @@ from pipelines.promote.proposals import Proposal
 class Claim:
     proposal: Proposal
     actor: Actor
-    archive: Archive
+    session: StoredSession
     turns: tuple[Turn, ...]  # one for each citation
 
     @property
@@ -46,12 +46,12 @@ class Claim:
 
     @property
     def project(self) -> str | None:
-        return None if self.proposal.personal and not self.archive.sealed else self.archive.project
+        return None if self.proposal.personal and not self.session.sealed else self.session.project
 
     @property
     def seal(self) -> str | None:
         """Only claims and lessons under the same seal, or under none, may meet."""
-        return self.archive.project if self.archive.sealed else None
+        return self.session.project if self.session.sealed else None
 
 
 def searchable(proposal: Proposal) -> str:
@@ -63,8 +63,8 @@ def claim_of(store: Store, proposal: Proposal, actor: Actor) -> Claim | None:
     turns = [turn for citation in proposal.citations if (turn := sessions.turn(store, citation.turn))]
     if not turns or len(turns) < len(proposal.citations):
         return None
-    (archive,) = sessions.select(store, "entry = ?", [turns[0].entry])
-    return Claim(proposal, actor, archive, tuple(turns))
+    (session,) = sessions.select(store, "entry = ?", [turns[0].entry])
+    return Claim(proposal, actor, session, tuple(turns))
 
 
 def keep(store: Store, claim: Claim, status: pending.Status) -> None:
@@ -103,7 +103,7 @@ class Candidates:
         near = self._index.near(self._index.vector(searchable(claim.proposal)), least, limit)
         keys = dict.fromkeys([*(key for key, _ in near), *self._near_in_meaning(claim)])
         found = filter(None, (claim_of(self.store, *self._stored[key]) for key in keys))
-        return [other for other in found if other.seal == claim.seal and other.archive.voice != claim.archive.voice]
+        return [other for other in found if other.seal == claim.seal and other.session.voice != claim.session.voice]
 
     def _near_in_meaning(self, claim: Claim) -> list[str]:
         texts = self._meanings.near(claim.text)

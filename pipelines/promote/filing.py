@@ -50,7 +50,7 @@ class Filer:
         if entries.select(self.store, "key = ?", [claim.key]):
             return True
         if not claim.by_person:
-            recalled = usage.recalled_texts(self.store, claim.archive.entry, claim.time)
+            recalled = usage.recalled_texts(self.store, claim.session.entry, claim.time)
             wordings = (claim.text, claim.proposal.citations[0].quote)
             if any(overlap(wording, text) >= _SAME_POINT for text in recalled for wording in wordings):
                 return True
@@ -91,7 +91,7 @@ class Filer:
     def neighbours(self, claim: Claim) -> list[Entry]:
         """Lessons that may be about the same thing, with those that the person ended."""
         self.store.flush()
-        near = similar.nearest(self.store, claim.text, project=claim.archive.project, ended=True)
+        near = similar.nearest(self.store, claim.text, project=claim.session.project, ended=True)
         behind = self.extract_behind(claim)
         return [
             lesson
@@ -131,7 +131,7 @@ class Filer:
 
     def _create(self, claim: Claim) -> Entry:
         content = Content(**_wording(claim), project=claim.project, date=claim.day)
-        lesson = versions.create(self.store, "L2", content, claim.actor, agent=claim.archive.agent, key=claim.key)
+        lesson = versions.create(self.store, "L2", content, claim.actor, agent=claim.session.agent, key=claim.key)
         self.report.counts["new lessons"] += 1
         return self._cite(lesson, claim)
 
@@ -212,7 +212,7 @@ class Filer:
         lesson = self._cite(lesson, claim)
         if not versions.is_open_to_night(self.store, lesson):
             return lesson
-        elsewhere = claim.archive.project not in (None, lesson.project)
+        elsewhere = claim.session.project not in (None, lesson.project)
         was_reversed = any(version.action == "change" for version in entries.history(self.store, lesson.id))
         actor: Actor = lesson.actor if lesson.actor in NIGHT_ACTORS else "model"
         return versions.revise(
@@ -236,4 +236,4 @@ def _may_clash(lesson: Entry, claim: Claim) -> bool:
 
 
 def _learned_only_in(store: Store, lesson: Entry, claim: Claim) -> bool:
-    return {quote.project for quote in evidence.quotes(store, lesson.id)} == {claim.archive.project}
+    return {quote.project for quote in evidence.quotes(store, lesson.id)} == {claim.session.project}

@@ -6,7 +6,7 @@ from typing import Any
 
 from memory_query.tokens import terms
 from memory_tiered.prose.voice import own_prose
-from memory_tiered.records.sessions import Archive
+from memory_tiered.records.sessions import StoredSession
 from memory_tiered.records.versions import TITLE_LENGTH
 from memory_tiered.text import guard
 from memory_tiered.text.cleaning import clean, one_line, shorten
@@ -28,10 +28,10 @@ _RULE_WORDS = frozenset(terms("always never must remember всегда нико�
 class Grounds:
     """The turns that one request showed."""
 
-    def __init__(self, archive: Archive, turns: Sequence[Turn]) -> None:
-        self.archive = archive
+    def __init__(self, session: StoredSession, turns: Sequence[Turn]) -> None:
+        self.session = session
         self.turns = turns
-        self.everything = " ".join([*(turn.text for turn in turns), *archive.files, archive.project or ""])
+        self.everything = " ".join([*(turn.text for turn in turns), *session.files, session.project or ""])
         self.spoken = {term for turn in turns if turn.role != "tool" for term in terms(turn.text)}
 
     def check(self, lesson: Mapping[str, Any]) -> Proposal | None:
@@ -90,7 +90,7 @@ class Grounds:
     def _is_borne_out(self, said: Turn) -> bool:
         """The work went on from it: a failure was put right, the person carried on, or files changed."""
         later = any(turn.resolved or (turn.role == "user" and turn.n > said.n) for turn in self.turns)
-        return later or bool(self.archive.commits or self.archive.files)
+        return later or bool(self.session.commits or self.session.files)
 
 
 def invents_code(text: str, source: str) -> bool:

@@ -30,7 +30,7 @@ _BRIEF = 140  # characters
 
 
 @dataclass(frozen=True)
-class Note:
+class Labelled:
     """A proposal, a candidate or a lesson, under the label by which the model refers to it."""
 
     label: str
@@ -65,26 +65,26 @@ def merge_proposals(store: Store, caller: Caller, filer: Filer) -> None:
 
 def _may_send(store: Store, source: Claim | Entry) -> bool:
     """A project may have been sealed or excluded since it was read."""
-    origin = source.archive if isinstance(source, Claim) else source
+    origin = source.session if isinstance(source, Claim) else source
     return not origin.sealed and not projects.is_excluded(store, origin.project)
 
 
-def _note(label: str, claim: Claim) -> Note:
-    return Note(label, claim.day, claim.project, claim.text, claim)
+def _note(label: str, claim: Claim) -> Labelled:
+    return Labelled(label, claim.day, claim.project, claim.text, claim)
 
 
-def _neighbours(filer: Filer, notes: list[Note]) -> dict[str, list[Note]]:
+def _neighbours(filer: Filer, notes: list[Labelled]) -> dict[str, list[Labelled]]:
     proposals = {note.label: note.source for note in notes if isinstance(note.source, Claim)}
     index = Related({label: claims.searchable(claim.proposal) for label, claim in proposals.items()})
     # An extract that one of these proposals is about to replace is shown as that proposal.
     replaced = {extract.id for claim in proposals.values() if (extract := filer.extract_behind(claim))}
-    earlier: dict[str, Note] = {}
+    earlier: dict[str, Labelled] = {}
     near = {}
     for note in notes:
         claim, vector = proposals[note.label], index.vectors[note.label]
         meant = filer.meanings.near(claim.text)
         lessons = [
-            Note(lesson.id, lesson.date, lesson.project, lesson.text, lesson)
+            Labelled(lesson.id, lesson.date, lesson.project, lesson.text, lesson)
             for lesson in filer.neighbours(claim)
             if lesson.id not in replaced and (lesson.text in meant or _shares_words(index, vector, lesson))
         ]
@@ -101,7 +101,7 @@ def _shares_words(index: Related, vector: Vector, lesson: Entry) -> bool:
     return cosine(vector, index.vector(" ".join([lesson.text, *lesson.keywords]))) >= _LEAST_COSINE / 2
 
 
-def _requests(notes: list[Note], near: dict[str, list[Note]]) -> Iterator[tuple[set[str], Request]]:
+def _requests(notes: list[Labelled], near: dict[str, list[Labelled]]) -> Iterator[tuple[set[str], Request]]:
     """A proposal that is like nothing else needs no call. A project's proposals go together."""
     doubtful = sorted((note for note in notes if near[note.label]), key=lambda note: note.project or "")
     for start in range(0, len(doubtful), _PROPOSALS_PER_CALL):
@@ -151,7 +151,7 @@ class _Applier:
         return entries.survivor(self.store, lesson) if lesson else None
 
     def _meet_candidate(self, claim: Claim, other: Claim, label: str, *, recurs: bool) -> Entry | None:
-        independent = recurs and other.archive.voice != claim.archive.voice and self.filer.candidates.holds(other)
+        independent = recurs and other.session.voice != claim.session.voice and self.filer.candidates.holds(other)
         lesson = self.filer.add(claim, [other] if independent else [])
         if lesson and independent:
             self.known[label] = lesson

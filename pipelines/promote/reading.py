@@ -6,7 +6,7 @@ from typing import Any
 
 from memory_tiered.records import entries, pending, sessions, versions
 from memory_tiered.records.entries import LESSON_KINDS
-from memory_tiered.records.sessions import Archive
+from memory_tiered.records.sessions import StoredSession
 from memory_tiered.report import Report
 from memory_tiered.storage.store import Store
 from memory_tiered.text import guard, outline
@@ -38,7 +38,7 @@ _LONGEST_SUMMARY_LINE = 1200
 
 @dataclass
 class _Part:
-    archive: Archive
+    session: StoredSession
     first: int
     last: int
     key: str
@@ -47,43 +47,43 @@ class _Part:
 
 def read_sessions(store: Store, report: Report, caller: Caller) -> None:
     """Newest first, but a session that keeps failing does not stand in the others' way."""
-    backlog = sorted(sessions.awaiting_model(store), key=lambda archive: archive.ended, reverse=True)
-    backlog.sort(key=lambda archive: archive.failures)
+    backlog = sorted(sessions.awaiting_model(store), key=lambda session: session.ended, reverse=True)
+    backlog.sort(key=lambda session: session.failures)
     failed = []
     for part, answer in caller.ask(_jobs(store, report, backlog), keep=caller.reserve):
         if answer.state == "answered":
             _accept(store, report, part, answer.reply)
         elif answer.state != "waiting":
-            failed.append((part.archive, answer.state))
-    for archive, state in failed:
+            failed.append((part.session, answer.state))
+    for session, state in failed:
         # When no call gets through, the network is at fault and not the session.
         if state in ("unusable", "refused") or caller.has_answered:
-            sessions.mark_failed(store, archive)
+            sessions.mark_failed(store, session)
     report.counts["sessions awaiting the model"] = len(sessions.awaiting_model(store))
 
 
-def _jobs(store: Store, report: Report, backlog: list[Archive]) -> Iterator[tuple[_Part, Request]]:
-    for archive in report.track(backlog):
-        keys = [prompting.fingerprint(request) for _, request in _requests(store, archive)]
-        answered = pending.replies(store, archive.entry)
-        _finish_if_whole(store, report, archive, keys)
+def _jobs(store: Store, report: Report, backlog: list[StoredSession]) -> Iterator[tuple[_Part, Request]]:
+    for session in report.track(backlog):
+        keys = [prompting.fingerprint(request) for _, request in _requests(store, session)]
+        answered = pending.replies(store, session.entry)
+        _finish_if_whole(store, report, session, keys)
         # Made twice rather than kept, because a huge session has thousands of parts.
-        for key, (lines, request) in zip(keys, _requests(store, archive), strict=False):
+        for key, (lines, request) in zip(keys, _requests(store, session), strict=False):
             if key not in answered:
-                yield _Part(archive, lines[0].turn.n, lines[-1].turn.n, key, keys), request
+                yield _Part(session, lines[0].turn.n, lines[-1].turn.n, key, keys), request
 
 
-def _requests(store: Store, archive: Archive) -> Iterator[tuple[list[digest.Line], Request]]:
-    turns = (turn for window in sessions.windows(store, archive) for turn in window)
+def _requests(store: Store, session: StoredSession) -> Iterator[tuple[list[digest.Line], Request]]:
+    turns = (turn for window in sessions.windows(store, session) for turn in window)
     for number, lines in enumerate(digest.parts(turns), 1):
-        yield lines, prompting.request("session", SCHEMA, archive=archive, lines=lines, part=number)
+        yield lines, prompting.request("session", SCHEMA, session=session, lines=lines, part=number)
 
 
 def _accept(store: Store, report: Report, part: _Part, reply: dict[str, Any]) -> None:
     with store.write():
-        if not sessions.select(store, "entry = ?", [part.archive.entry]):
+        if not sessions.select(store, "entry = ?", [part.session.entry]):
             return  # forgotten while the model was reading it
-        grounds = Grounds(part.archive, sessions.turns(store, part.archive.entry, part.first, part.last))
+        grounds = Grounds(part.session, sessions.turns(store, part.session.entry, part.first, part.last))
         for lesson in reply["lessons"]:
             proposal = grounds.check(lesson)
             if proposal and (claim := claims.claim_of(store, proposal, "model")):
@@ -91,27 +91,27 @@ def _accept(store: Store, report: Report, part: _Part, reply: dict[str, Any]) ->
             else:
                 report.counts["proposals dropped as unfounded"] += 1
         summary = {name: clean(text) for name, text in reply["summary"].items()}
-        pending.keep_reply(store, part.archive.entry, part.key, summary, part.siblings)
-        _finish_if_whole(store, report, part.archive, part.siblings)
+        pending.keep_reply(store, part.session.entry, part.key, summary, part.siblings)
+        _finish_if_whole(store, report, part.session, part.siblings)
 
 
-def _finish_if_whole(store: Store, report: Report, archive: Archive, keys: list[str]) -> None:
-    answered = pending.replies(store, archive.entry)
+def _finish_if_whole(store: Store, report: Report, session: StoredSession, keys: list[str]) -> None:
+    answered = pending.replies(store, session.entry)
     if all(key in answered for key in keys):
         with store.write():
             if keys:
-                _write_summary(store, archive, [answered[key] for key in keys])
-            sessions.mark_promoted(store, archive, by_model=True)
+                _write_summary(store, session, [answered[key] for key in keys])
+            sessions.mark_promoted(store, session, by_model=True)
         report.counts["sessions read by the model"] += 1
 
 
-def _write_summary(store: Store, archive: Archive, summaries: list[dict[str, str]]) -> None:
+def _write_summary(store: Store, session: StoredSession, summaries: list[dict[str, str]]) -> None:
     parts = {name: summaries[-1][name] for name in ("ended", "open")}
     for name in ("asked", "done", "corrected", "failed"):
         said = list(dict.fromkeys(summary[name] for summary in summaries if summary[name]))
         parts[name] = " ".join(shorten(text, max(_LONGEST_SUMMARY_LINE // len(said), 150)) for text in said[-8:])
     text = outline.write(parts, language_of(" ".join(parts.values())))
     title = shorten(summaries[0]["title"], versions.TITLE_LENGTH)
-    entry = entries.get(store, archive.entry)
+    entry = entries.get(store, session.entry)
     if text and not guard.objection(f"{title}\n{text}") and versions.is_open_to_night(store, entry):
         versions.revise(store, entry.id, "refine", "model", title=title or entry.title, text=text)

@@ -1,7 +1,7 @@
 """Promotion: what sessions teach becomes L2 lessons, with a model if the person chose one."""
 
 from memory_tiered.records import pending, sessions
-from memory_tiered.records.sessions import Archive
+from memory_tiered.records.sessions import StoredSession
 from memory_tiered.report import Report
 from memory_tiered.storage.store import Store
 from pipelines.promote import claims
@@ -15,14 +15,14 @@ def promote(store: Store, report: Report) -> None:
     else:
         _ask_model(store, report, filer)
     # Whatever no model has read yet still gives what can be cut from it, to be upgraded later.
-    for archive in report.track(sessions.select(store, "extracted < revision")):
-        _extract(store, filer, archive)
+    for session in report.track(sessions.select(store, "extracted < revision")):
+        _extract(store, filer, session)
 
 
 def promote_without_model(store: Store, report: Report, session_id: str) -> None:
     """One L1 entry, as when its session has just ended."""
-    for archive in sessions.select(store, "entry = ? AND extracted < revision", [session_id]):
-        _extract(store, Filer(store, report), archive)
+    for session in sessions.select(store, "entry = ? AND extracted < revision", [session_id]):
+        _extract(store, Filer(store, report), session)
 
 
 def _ask_model(store: Store, report: Report, filer: Filer) -> None:
@@ -48,17 +48,17 @@ def _file_leftovers(store: Store, filer: Filer) -> None:
 
 def _learn_waiting(store: Store, filer: Filer) -> None:
     for claim in claims.awaiting_merge(store) if store.config.embeddings.is_on else ():
-        filer.meanings.learn([claim.text], claim.archive)
+        filer.meanings.learn([claim.text], claim.session)
 
 
-def _extract(store: Store, filer: Filer, archive: Archive) -> None:
+def _extract(store: Store, filer: Filer, session: StoredSession) -> None:
     from pipelines.promote.extract.lessons import propose  # its patterns are slow to compile
 
-    proposals = [proposal for turns in sessions.windows(store, archive) for proposal in propose(turns)]
-    filer.meanings.learn([proposal.text for proposal in proposals], archive)
+    proposals = [proposal for turns in sessions.windows(store, session) for proposal in propose(turns)]
+    filer.meanings.learn([proposal.text for proposal in proposals], session)
     with store.write():
         for proposal in proposals:
             if claim := claims.claim_of(store, proposal, "extract"):
                 filer.file(claim)
-        sessions.mark_promoted(store, archive, by_model=False)
+        sessions.mark_promoted(store, session, by_model=False)
     filer.report.counts["sessions read without a model"] += 1

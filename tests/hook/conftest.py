@@ -5,7 +5,7 @@ import pytest
 
 from cron import timetable
 from memory_app.hook import events
-from memory_app.hook.protocol import Call
+from memory_app.hook.protocol import HookCall
 from memory_tiered.editing import adding
 from tests.conftest import Command
 
@@ -28,7 +28,7 @@ def ask(store, rested, home):
 
     def send(prompt="", agent="claude", **fields):
         fields = {"session_id": "one", "cwd": str(home), "prompt": prompt} | {k: str(v) for k, v in fields.items()}
-        return events.handle(Call(agent, str(store.config.home), str(store.config.db), fields))
+        return events.handle(HookCall(agent, str(store.config.home), str(store.config.db), fields))
 
     return send
 

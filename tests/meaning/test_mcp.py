@@ -1,4 +1,4 @@
-from memory_app.mcp.reading import Reading
+from memory_app.mcp.reading import ReadingTools
 from memory_tiered.editing import adding
 
 LESSON = "The bot needs the drive permission first."
@@ -8,6 +8,6 @@ def test_the_tool_finds_by_meaning_and_passes_on_the_note(world, server):
     with world.open() as store:
         adding.add_text(store, LESSON)
     world.night("embed")
-    assert Reading(None).search("authorisation") == f"[L2-1] {LESSON}"
+    assert ReadingTools(None).search("authorisation") == f"[L2-1] {LESSON}"
     server.play = lambda _: (500, {})
-    assert Reading(None).search("drive").startswith(f"[L2-1] {LESSON}\nBy words only.")
+    assert ReadingTools(None).search("drive").startswith(f"[L2-1] {LESSON}\nBy words only.")

@@ -7,7 +7,7 @@ import click
 from memory_app.cli import common
 from memory_tiered.errors import NotFoundError, RefusedError
 from memory_tiered.review import answers, questions
-from memory_tiered.review.questions import Question
+from memory_tiered.review.questions import OpenQuestion
 from memory_tiered.storage.store import Store
 from memory_tiered.text.cleaning import shorten
 
@@ -35,7 +35,7 @@ def command(dry_run: bool, as_json: bool) -> None:
         common.say(f"Answer like this: memory-tiered answer {waiting[0].id} yes")
 
 
-def _show(question: Question) -> None:
+def _show(question: OpenQuestion) -> None:
     common.say(f"{question.id}. {question.wording}")
     length = _TEXT_SHOWN if len(question.entries) <= 2 else _TEXT_SHOWN_IN_LIST
     for entry in question.entries[:_ENTRIES_SHOWN]:
@@ -50,7 +50,7 @@ def _show(question: Question) -> None:
     common.say()
 
 
-def _walk(store: Store, waiting: list[Question]) -> None:
+def _walk(store: Store, waiting: list[OpenQuestion]) -> None:
     try:
         for question in waiting:
             try:
@@ -64,7 +64,7 @@ def _walk(store: Store, waiting: list[Question]) -> None:
         common.finish_edit(store)
 
 
-def _take_answer(store: Store, question: Question) -> bool:
+def _take_answer(store: Store, question: OpenQuestion) -> bool:
     """Returns whether to go on to the next question."""
     while True:
         typed = click.prompt("Answer (Enter skips, q quits)", default="", show_default=False).strip()

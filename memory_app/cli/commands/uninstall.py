@@ -8,7 +8,7 @@ from cron import schedulers
 from cron.job import Job
 from memory_app.cli import common, outcomes
 from memory_app.install import commands, uninstaller
-from memory_app.install.outcome import Change, Outcome
+from memory_app.install.outcome import FileChange, Outcome
 from memory_tiered.config import AGENTS, Config
 from memory_tiered.errors import MemoryTieredError
 
@@ -44,4 +44,4 @@ def _remove_schedule(config: Config, dry_run: bool) -> Outcome:
     except MemoryTieredError as error:
         return Outcome("schedule", problems=[str(error)])
     # The job's file holds variables, so its text is not shown.
-    return Outcome("schedule", [Change(Job(config).file, "", None, (f"the job in {name}",)) for name in names])
+    return Outcome("schedule", [FileChange(Job(config).file, "", None, (f"the job in {name}",)) for name in names])

@@ -7,7 +7,7 @@ import click
 
 from memory_app.cli import common
 from memory_app.hook import given
-from memory_app.hook.given import Ledger, Note
+from memory_app.hook.given import Given, GivenEntry
 from memory_tiered import clock
 from memory_tiered.errors import NotFoundError
 from memory_tiered.records import entries
@@ -45,7 +45,7 @@ def command(session: str | None, as_json: bool) -> None:
         common.warn("The hook has seen no prompt yet. `memory-tiered install` sets it up.")
 
 
-def _record(store: Store, session: Ledger, note: Note) -> dict[str, Any] | None:
+def _record(store: Store, session: Given, note: GivenEntry) -> dict[str, Any] | None:
     """With the text as it was given. Nothing for an entry that is gone, or sealed from here."""
     entry = entries.find(store, note.id)
     if entry is None or (entry.sealed and entry.project != store.here()):
@@ -64,7 +64,7 @@ def _record(store: Store, session: Ledger, note: Note) -> dict[str, Any] | None:
     }
 
 
-def _show(session: Ledger, given: list[dict[str, Any]], others: list[Ledger]) -> None:
+def _show(session: Given, given: list[dict[str, Any]], others: list[Given]) -> None:
     common.say(_heading(session))
     if hidden := len(session.notes) - len(given):
         common.say(f"Not shown, as erased or sealed: {hidden}.")
@@ -79,5 +79,5 @@ def _show(session: Ledger, given: list[dict[str, Any]], others: list[Ledger]) ->
         common.say(f"  {_heading(other)}")
 
 
-def _heading(session: Ledger) -> str:
+def _heading(session: Given) -> str:
     return f"{session.agent} session {session.session}: {session.turn} prompt(s), {len(session.notes)} entries given"

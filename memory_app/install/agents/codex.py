@@ -7,7 +7,7 @@ from memory_app.findings import Finding
 from memory_app.install import commands, disk
 from memory_app.install.agents.base import Agent, moved_or
 from memory_app.install.formats import Document, Keys
-from memory_app.install.parts import Choice, Hooks, Part, Server, skills
+from memory_app.install.parts import Default, Hooks, Part, Server, skills
 
 _HOOK_SECONDS = {"UserPromptSubmit": 5, "SessionStart": 5, "SessionEnd": 3, "PreCompact": 5}
 _TRUST = "Start Codex, type /hooks, and trust the memory_hook entries. Until then it skips them without a word."
@@ -30,7 +30,7 @@ class Codex(Agent):
 
     def parts(self) -> list[Part]:
         # By default it waits one second for a server, and then runs the turn without that server's tools.
-        patience = Choice(self.server().path, ("mcp_optional_startup_grace_ms",), 10_000, "time for servers to start")
+        patience = Default(self.server().path, ("mcp_optional_startup_grace_ms",), 10_000, "time for servers to start")
         return [self._hooks(), patience, self.server(), *skills(self.folder)]
 
     def steps(self) -> list[str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from memory_app.install import commands
 from memory_app.install.agents.base import Agent, moved_or
 from memory_app.install.formats import Document
-from memory_app.install.parts import Absent, Choice, OwnFile, Part, Server, skills, template
+from memory_app.install.parts import Absent, Default, OwnFile, Part, Server, skills, template
 
 _PROVIDER = ("memory", "provider")
 _GATEWAY_FILES = ("gateway_state.json", "channel_directory.json")
@@ -70,7 +70,7 @@ class Hermes(Agent):
         return [
             OwnFile(plugin / "__init__.py", template("hermes_provider.py"), "memory provider"),
             OwnFile(plugin / "settings.json", json.dumps(settings, indent=2) + "\n", "memory provider"),
-            Choice(self.server().path, _PROVIDER, commands.NAME, "memory provider"),
+            Default(self.server().path, _PROVIDER, commands.NAME, "memory provider"),
             # Unlike the provider, the server is not told which chat a call comes from.
             self.server() if self.may_see_pins() else Absent(self.server()),
             *skills(self.folder),

@@ -10,7 +10,7 @@ from memory_tiered.text.redact import distinctive_secrets, without
 from memory_tiered.transcript import Message, Recall, Role, Session
 from pipelines.harvest.sources.injected import is_template, without_blocks
 from pipelines.harvest.sources.recalls import entries_in, framed_entries
-from pipelines.harvest.sources.tools import Call, commit_subjects, describe_call, describe_failure
+from pipelines.harvest.sources.tools import ToolCall, commit_subjects, describe_call, describe_failure
 from pipelines.harvest.sources.values import Record, key_of
 from pipelines.models.base import CALL_FOLDER_PREFIX, OWN_PROMPT
 
@@ -45,7 +45,7 @@ class Draft:
         self._recalls: dict[str, Recall] = {}
         self._files: dict[str, None] = {}
         self._commits: dict[str, None] = {}
-        self._running: dict[str, Call] = {}
+        self._running: dict[str, ToolCall] = {}
         self._finished: dict[str, None] = {}
         self._unresolved: dict[str, list[Message]] = {}
         self._secrets: dict[str, None] = {}  # that the person gave, and the agent may repeat
@@ -150,7 +150,7 @@ class Draft:
     def cancelled(self, call_id: str) -> None:
         self._running.pop(call_id, None)
 
-    def _failed(self, call: Call, output: str, code: int) -> None:
+    def _failed(self, call: ToolCall, output: str, code: int) -> None:
         # A failed look-up may print entries, which must not come back as evidence.
         told = replace(call, command=without(self._secrets, call.command))
         if not call.lookup and (text := describe_failure(told, without(self._secrets, output), code)):

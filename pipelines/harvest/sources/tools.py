@@ -61,7 +61,7 @@ _OUTPUT_LENGTH = 400
 
 
 @dataclass(slots=True)
-class Call:
+class ToolCall:
     key: str
     command: str  # for a tool other than the shell, its name and subject
     files: list[str]
@@ -69,20 +69,20 @@ class Call:
     is_shell: bool
 
 
-def describe_call(key: str, name: str, arguments: Record) -> Call | None:
+def describe_call(key: str, name: str, arguments: Record) -> ToolCall | None:
     """None for a call whose outcome does not matter."""
     kind = name.lower()
     if kind in _ROUTINE_TOOLS:
         return None
     if kind in _SHELLS:
         command = _command(arguments.get("command") or arguments.get("cmd") or arguments.get("CommandLine"))
-        return Call(key, command.strip(), _patched(command), shell_lookup(command), is_shell=True)
+        return ToolCall(key, command.strip(), _patched(command), shell_lookup(command), is_shell=True)
     if kind in _EDITORS:
         file = first_text(arguments, "file_path", "filePath", "path", "notebook_path", "TargetFile")
         files = [file] if file else _patched(first_text(arguments, "input", "patch", "patchText"))
-        return Call(key, name, files, None, is_shell=False) if files else None
+        return ToolCall(key, name, files, None, is_shell=False) if files else None
     subject = first_text(arguments, "url", "query", "description")
-    return Call(key, f"{name} {subject}".strip(), [], tool_lookup(name, arguments), is_shell=False)
+    return ToolCall(key, f"{name} {subject}".strip(), [], tool_lookup(name, arguments), is_shell=False)
 
 
 def _command(value: object) -> str:
@@ -109,7 +109,7 @@ def commit_subjects(command: str, output: str, succeeded: bool) -> list[str]:
     return [message[1] or message[2] or message[3]] if message else []
 
 
-def describe_failure(call: Call, output: str, code: int) -> str | None:
+def describe_failure(call: ToolCall, output: str, code: int) -> str | None:
     """The command and the telling part of its output. None for a failure that teaches nothing."""
     is_edit = call.files and not call.is_shell
     if is_edit or not call.command or code == _INTERRUPTED or _ROUTINE_ERROR.search(output, 0, 300):

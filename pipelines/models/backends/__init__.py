@@ -19,7 +19,7 @@ _AGENT_CLIS = {
 
 
 @dataclass(frozen=True)
-class Choice:
+class InstalledCli:
     """An agent CLI that could serve as the model."""
 
     backend: str
@@ -35,6 +35,10 @@ def open_backend(config: Config) -> Backend | None:
     return opened
 
 
-def available(env: Mapping[str, str]) -> list[Choice]:
+def available(env: Mapping[str, str]) -> list[InstalledCli]:
     """The agent CLIs that are installed. None is run, so one may be signed out."""
-    return [Choice(name, title, program) for name, title in _AGENT_CLIS.items() if (program := find_program(name, env))]
+    return [
+        InstalledCli(name, title, program)
+        for name, title in _AGENT_CLIS.items()
+        if (program := find_program(name, env))
+    ]

@@ -15,7 +15,7 @@ from pipelines.models.programs import prepare
 
 
 @dataclass(frozen=True)
-class Call:
+class Invocation:
     """One request to one agent CLI."""
 
     request: Request
@@ -38,7 +38,7 @@ class Call:
         return str(path)
 
 
-def agent_backend(name: str, sign_in: str, model: str, ask: Callable[[Call], Reply]) -> Backend:
+def agent_backend(name: str, sign_in: str, model: str, ask: Callable[[Invocation], Reply]) -> Backend:
     model_flags = ("--model", model) if model else ()
 
     def call(request: Request, timeout: float) -> Reply:
@@ -47,7 +47,7 @@ def agent_backend(name: str, sign_in: str, model: str, ask: Callable[[Call], Rep
         try:
             with tempfile.TemporaryDirectory(prefix=f"{CALL_FOLDER_PREFIX}-", ignore_cleanup_errors=True) as made:
                 folder, deadline = Path(made).resolve(), time.monotonic() + timeout
-                return ask(Call(request, model_flags, program, env, folder, deadline, diagnosis))
+                return ask(Invocation(request, model_flags, program, env, folder, deadline, diagnosis))
         except OSError as error:
             raise ModelError(f"Cannot write a temporary file: {error.strerror}. Check TMPDIR.") from None
 

@@ -3,7 +3,7 @@
 import json
 
 from memory_tiered.config import Config
-from pipelines.models.backends.agent_cli import Call, agent_backend, events
+from pipelines.models.backends.agent_cli import Invocation, agent_backend, events
 from pipelines.models.base import Backend, Reply, dig, json_object, tokens
 
 _VARIABLES = {
@@ -19,7 +19,7 @@ def backend(config: Config) -> Backend:
     return agent_backend("claude", "Run `claude` and enter /login.", config.model.name, _ask)
 
 
-def _ask(call: Call) -> Reply:
+def _ask(call: Invocation) -> Reply:
     done = call.run(
         *("-p", "--safe-mode", "--tools", "", "--no-session-persistence", "--output-format", "json"),
         *("--settings", '{"verbose": false}'),

@@ -3,7 +3,7 @@
 import json
 
 from memory_tiered.config import Config
-from pipelines.models.backends.agent_cli import Call, agent_backend, events
+from pipelines.models.backends.agent_cli import Invocation, agent_backend, events
 from pipelines.models.base import Backend, ModelError, Reply, dig, tokens
 
 _UNWANTED_FEATURES = (
@@ -31,7 +31,7 @@ def backend(config: Config) -> Backend:
     return agent_backend("codex", "Run `codex login`.", config.model.name, _ask)
 
 
-def _ask(call: Call) -> Reply:
+def _ask(call: Invocation) -> Reply:
     features = _features_off(call)
     instructions = json.dumps(call.write("system.md", call.request.system), ensure_ascii=False)
     settings = (*_SETTINGS, f"model_instructions_file={instructions}", _servers_off(call, features))
@@ -52,13 +52,13 @@ def _ask(call: Call) -> Reply:
     return Reply(text, tokens(dig(usage, "input_tokens")), tokens(dig(usage, "output_tokens")))
 
 
-def _features_off(call: Call) -> list[str]:
+def _features_off(call: Invocation) -> list[str]:
     """Only features that this version has: an unknown one is fatal."""
     known = {line.partition(" ")[0] for line in _listing(call, "features", "list").splitlines()}
     return [word for feature in _UNWANTED_FEATURES if feature in known for word in ("--disable", feature)]
 
 
-def _servers_off(call: Call, features: list[str]) -> str:
+def _servers_off(call: Invocation, features: list[str]) -> str:
     """MCP servers can only be switched off one by one. Those of plugins go with their feature."""
     listing = _listing(call, *features, "mcp", "list", "--json")
     try:
@@ -68,7 +68,7 @@ def _servers_off(call: Call, features: list[str]) -> str:
     return "mcp_servers={" + ",".join(f"{name}={{enabled=false}}" for name in names) + "}"
 
 
-def _listing(call: Call, *arguments: str) -> str:
+def _listing(call: Invocation, *arguments: str) -> str:
     done = call.run(*arguments)
     if done.code:
         raise call.diagnosis.error(f"{done.out}\n{done.err}")

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from memory_tiered.config import Config
-from pipelines.models.backends.agent_cli import Call, agent_backend
+from pipelines.models.backends.agent_cli import Invocation, agent_backend
 from pipelines.models.base import Backend, Reply, dig, json_object, tokens, with_schema
 
 _SETTINGS = {
@@ -23,7 +23,7 @@ def backend(config: Config) -> Backend:
     return agent_backend("gemini", "Run `gemini` and enter /auth.", config.model.name, _ask)
 
 
-def _ask(call: Call) -> Reply:
+def _ask(call: Invocation) -> Reply:
     call.write(".gemini/settings.json", json.dumps(_SETTINGS))
     _pin_env_file(call)
     system = call.write("system.md", with_schema(call.request.system, call.request.schema))
@@ -51,11 +51,11 @@ def _ask(call: Call) -> Reply:
     return Reply(call.diagnosis.checked(unescaped), read, written)
 
 
-def _home(call: Call) -> Path:
+def _home(call: Invocation) -> Path:
     return Path(call.env.get("GEMINI_CLI_HOME") or Path.home())
 
 
-def _pin_env_file(call: Call) -> None:
+def _pin_env_file(call: Invocation) -> None:
     """Gemini loads the nearest .env above our folder. That must be the user's: anyone may write to /tmp."""
     if sys.platform != "win32":
         files = (_home(call) / ".gemini" / ".env", _home(call) / ".env")
@@ -67,7 +67,7 @@ def _last_object(output: str) -> dict[str, object]:
     return json_object(output[output.rfind("\n{") + 1 :])
 
 
-def _remove_transcript(call: Call) -> None:
+def _remove_transcript(call: Invocation) -> None:
     """Gemini always saves one, in a folder named after ours, where `forget` would never reach it."""
     name = "-".join(filter(None, call.folder.name.replace("_", "-").split("-")))
     for parent in ("tmp", "history"):

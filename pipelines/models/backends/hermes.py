@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from memory_tiered.config import Config
-from pipelines.models.backends.agent_cli import Call, agent_backend
+from pipelines.models.backends.agent_cli import Invocation, agent_backend
 from pipelines.models.base import Backend, Reply, with_schema
 
 
@@ -14,7 +14,7 @@ def backend(config: Config) -> Backend:
     return agent_backend("hermes", "Run `hermes model`.", config.model.name, _ask)
 
 
-def _ask(call: Call) -> Reply:
+def _ask(call: Invocation) -> Reply:
     request = call.request
     # Hermes takes its query only as an argument, which is limited in size, and saves it. Prefill is neither.
     prefill = call.write("prompt.json", json.dumps([{"role": "user", "content": request.prompt}]))
@@ -38,7 +38,7 @@ def _ask(call: Call) -> Reply:
     return Reply(call.diagnosis.checked(done.out))
 
 
-def _remove_dumps(call: Call, session: str) -> None:
+def _remove_dumps(call: Invocation, session: str) -> None:
     """Hermes saves the whole of a request that failed, where `forget` would never reach it."""
     usual = Path.home() / ("AppData/Local/hermes" if sys.platform == "win32" else ".hermes")
     home = Path(call.env.get("HERMES_HOME") or usual)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from memory_tiered.config import Config
-from pipelines.models.backends.agent_cli import Call, agent_backend, events
+from pipelines.models.backends.agent_cli import Invocation, agent_backend, events
 from pipelines.models.base import Backend, Reply, dig, json_object, tokens, with_schema
 
 _AGENT = "memory-tiered"
@@ -22,7 +22,7 @@ def backend(config: Config) -> Backend:
     return agent_backend("opencode", "Run `opencode auth login`.", config.model.name, _ask)
 
 
-def _ask(call: Call) -> Reply:
+def _ask(call: Invocation) -> Reply:
     done = call.run(
         *("run", "--pure", "--agent", _AGENT, "--title", _AGENT, "--format", "json", *call.model_flags),
         *("--print-logs", "--log-level", "ERROR"),
@@ -49,7 +49,7 @@ def _cause(failure: object, log: str) -> str:
     return logged[1] if logged else str(message)
 
 
-def _settings(call: Call) -> dict[str, Any]:
+def _settings(call: Invocation) -> dict[str, Any]:
     """What to lay over the user's settings for this call."""
     done = call.run("debug", "config", "--pure", env=_VARIABLES)
     if done.code:
@@ -67,7 +67,7 @@ def _settings(call: Call) -> dict[str, Any]:
     return ours
 
 
-def _last_provider(call: Call) -> object:
+def _last_provider(call: Invocation) -> object:
     state = Path(call.env.get("XDG_STATE_HOME") or Path.home() / ".local" / "state") / "opencode" / "model.json"
     try:
         return dig(json_object(state.read_text(encoding="utf-8", errors="replace")), "recent", 0, "providerID")

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from memory_tiered.prose.assertions import Claim, Ground, claims
+from memory_tiered.prose.assertions import Assertion, Ground, assertions
 from memory_tiered.prose.cues import Cue
 from memory_tiered.prose.exchanges import Exchange
 from memory_tiered.prose.sentences import MAX_LESSON, joined, names, overlap, terms
@@ -32,8 +32,8 @@ _LABELS = {"en": ("Cause: ", "Fix: "), "zh": ("原因：", "解决："), "ru": (
 
 
 @dataclass(frozen=True)
-class Finding:
-    claim: Claim
+class Diagnosis:
+    assertion: Assertion
     symptom: Symptom | None
     fix: Remedy | None
     answers_trouble: bool  # it explains a failure that was there before the agent set to work
@@ -43,44 +43,44 @@ class Finding:
     @cached_property
     def merit(self) -> float:
         """Points for each property that makes a finding worth keeping."""
-        claim, fix = self.claim, self.fix
-        behaviour = claim.has(Cue.BEHAVIOUR)
-        if not fix and claim.ground not in _COMPLETE:
-            is_fact = behaviour or not claim.is_cause
-            if not (is_fact and claim.opens_with_name):
+        assertion, fix = self.assertion, self.fix
+        behaviour = assertion.has(Cue.BEHAVIOUR)
+        if not fix and assertion.ground not in _COMPLETE:
+            is_fact = behaviour or not assertion.is_cause
+            if not (is_fact and assertion.opens_with_name):
                 return 0
-        is_paired = claim.is_cause and fix is not None and fix.is_labelled and fix.distance < 2
+        is_paired = assertion.is_cause and fix is not None and fix.is_labelled and fix.distance < 2
         return (
-            _HEAD_START[claim.ground]
+            _HEAD_START[assertion.ground]
             + 2 * behaviour
-            + (behaviour and claim.opens_with_name)
-            + claim.has(Cue.BECAUSE)
-            + claim.has(Cue.CONTRAST)
+            + (behaviour and assertion.opens_with_name)
+            + assertion.has(Cue.BECAUSE)
+            + assertion.has(Cue.CONTRAST)
             + 1.5 * bool(fix)
             + (self.answers_trouble or is_paired)
-            + 0.5 * min(len(names(claim.text)), 2)
-            - 3 * (claim.has(Cue.SLIP) or (claim.has(Cue.OWN_WORK) and not self.answers_trouble))
-            - claim.sentences[0].has(Cue.LEANS)
-            - claim.has(Cue.LOOKS)
+            + 0.5 * min(len(names(assertion.text)), 2)
+            - 3 * (assertion.has(Cue.SLIP) or (assertion.has(Cue.OWN_WORK) and not self.answers_trouble))
+            - assertion.sentences[0].has(Cue.LEANS)
+            - assertion.has(Cue.LOOKS)
         )
 
     @property
     def kind(self) -> str:
-        if self.claim.ground is Ground.DECIDED:
+        if self.assertion.ground is Ground.DECIDED:
             return "decision"
-        return "fix" if self.fix or self.claim.ground is Ground.REPAIRED else "fact"
+        return "fix" if self.fix or self.assertion.ground is Ground.REPAIRED else "fact"
 
     @cached_property
     def body(self) -> str:
-        fix_label = _LABELS[language_of(self.claim.text)][1]
-        return joined([self.claim.text, fix_label + self.fix.text]) if self.fix else self.claim.text
+        fix_label = _LABELS[language_of(self.assertion.text)][1]
+        return joined([self.assertion.text, fix_label + self.fix.text]) if self.fix else self.assertion.text
 
     @cached_property
     def text(self) -> str:
         """With the symptom first, if it is news and there is room."""
         if self.symptom is None or self.symptom.citation.quote in self.body:
             return self.body
-        label = _LABELS[language_of(self.claim.text)][0] if self.claim.ground is Ground.ANNOUNCED else ""
+        label = _LABELS[language_of(self.assertion.text)][0] if self.assertion.ground is Ground.ANNOUNCED else ""
         whole = joined([self.symptom.text, label + self.body])
         return whole if len(whole) <= MAX_LESSON else self.body
 
@@ -91,15 +91,20 @@ class Finding:
     @property
     def is_spent(self) -> bool:
         """A bug in the project's own code, with no symptom to know it by: once mended, nobody meets it again."""
-        claim = self.claim
-        return bool(self.fix) and claim.is_about_own_code and not claim.has(Cue.BEHAVIOUR) and not self.shows_symptom
+        assertion = self.assertion
+        return (
+            bool(self.fix)
+            and assertion.is_about_own_code
+            and not assertion.has(Cue.BEHAVIOUR)
+            and not self.shows_symptom
+        )
 
     def proposal(self, lasting: bool) -> Proposal:
-        parts = [*self.claim.sentences, self.fix, self.symptom if self.shows_symptom else None]
+        parts = [*self.assertion.sentences, self.fix, self.symptom if self.shows_symptom else None]
         citations = dict.fromkeys(part.citation for part in parts if part)
         return Proposal(self.text, self.kind, "observed", tuple(citations), lasting)
 
-    def repeats(self, other: "Finding") -> bool:
+    def repeats(self, other: "Diagnosis") -> bool:
         if self.fix and other.fix and self.fix.citation == other.fix.citation:
             return True
         if self.exchange == other.exchange and self.answers_trouble and other.answers_trouble:
@@ -109,17 +114,17 @@ class Finding:
 
     @cached_property
     def about(self) -> set[str]:
-        return terms(self.claim.text)
+        return terms(self.assertion.text)
 
 
 def found_lessons(session: Sequence[Exchange]) -> Iterator[Proposal]:
     worthy = [each for n in range(len(session)) for each in _findings(session, n) if each.merit >= _ENOUGH]
-    kept: list[Finding] = []
+    kept: list[Diagnosis] = []
     # An agent tells one thing several times, and most surely at the end.
     for finding in sorted(worthy, key=lambda each: (-each.merit, -each.exchange, -each.step)):
         if any(map(finding.repeats, kept)):
             continue
-        sequel = Sequel(finding.claim, session, finding.exchange, finding.step)
+        sequel = Sequel(finding.assertion, session, finding.exchange, finding.step)
         if sequel.refutes():
             continue
         kept.append(finding)
@@ -127,7 +132,7 @@ def found_lessons(session: Sequence[Exchange]) -> Iterator[Proposal]:
             yield finding.proposal(sequel.bears_out())
 
 
-def _findings(session: Sequence[Exchange], number: int) -> Iterator[Finding]:
+def _findings(session: Sequence[Exchange], number: int) -> Iterator[Diagnosis]:
     exchange = session[number]
     steps = exchange.steps
     next_exchange = session[number + 1].work[:_AHEAD] if number + 1 < len(session) else []
@@ -137,14 +142,16 @@ def _findings(session: Sequence[Exchange], number: int) -> Iterator[Finding]:
         if step.turn.role == "assistant":
             failure = next((each for each in steps[max(at - 2, 0) : at][::-1] if each.turn.role == "tool"), None)
             met_early = failure is not None and at <= _EARLY
-            for claim in claims(step, after_failure=met_early):
-                symptom = symptom_of(claim, failure or exchange.prompt)
-                fix = remedy_for(claim, steps[at + 1 : at + _AHEAD], next_exchange)
+            for assertion in assertions(step, after_failure=met_early):
+                symptom = symptom_of(assertion, failure or exchange.prompt)
+                fix = remedy_for(assertion, steps[at + 1 : at + _AHEAD], next_exchange)
                 if fix is None and failure is not None and failure.turn.resolved:
-                    fix = deed_after(claim)
-                answers = (claim.is_cause or symptom is not None) and (met_early or exchange.reports_trouble)
-                yield Finding(claim, symptom, fix, answers, number, at)
+                    fix = deed_after(assertion)
+                answers = (assertion.is_cause or symptom is not None) and (met_early or exchange.reports_trouble)
+                yield Diagnosis(assertion, symptom, fix, answers, number, at)
         elif step.opens_with(Cue.TROUBLE) and any(map(reports_success, step.sentences)):
             # The person tells of a failure that they mended themselves.
-            causes = (claim for claim in claims(step, after_failure=False) if claim.is_cause)
-            yield from (Finding(claim, None, remedy_for(claim, [], []), True, number, at) for claim in causes)
+            causes = (assertion for assertion in assertions(step, after_failure=False) if assertion.is_cause)
+            yield from (
+                Diagnosis(assertion, None, remedy_for(assertion, [], []), True, number, at) for assertion in causes
+            )

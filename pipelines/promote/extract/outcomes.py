@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from memory_tiered.prose.assertions import Claim, Ground
+from memory_tiered.prose.assertions import Assertion, Ground
 from memory_tiered.prose.cues import Cue
 from memory_tiered.prose.exchanges import Exchange, Step
 from memory_tiered.prose.sentences import Sentence, names, overlap, terms
@@ -31,8 +31,8 @@ def _is_conceded(exchange: Exchange) -> bool:
 class Sequel:
     """What followed a claim, which was made at one step of one exchange."""
 
-    def __init__(self, claim: Claim, session: Sequence[Exchange], exchange: int, step: int) -> None:
-        self.claim = claim
+    def __init__(self, assertion: Assertion, session: Sequence[Exchange], exchange: int, step: int) -> None:
+        self.assertion = assertion
         self.exchange = session[exchange]
         self.reply, *self.work = self.exchange.steps[step:]
         self.later = session[exchange + 1 : exchange + 1 + _HORIZON]
@@ -43,7 +43,7 @@ class Sequel:
             return True
         if self.answer and (self.answer.opens_with(Cue.PERSISTS) or self._error_recurs(self.answer)):
             return True
-        about = terms(self.claim.text)
+        about = terms(self.assertion.text)
         if self.answer and _is_conceded(self.later[0]) and _touches(self.answer, about, 2) and not self._succeeded:
             return True
         for distance, exchange in enumerate(self.later):
@@ -58,7 +58,7 @@ class Sequel:
         return bool(message) and message in answer.turn.text
 
     def bears_out(self) -> bool:
-        if self.claim.ground is Ground.CONCEDED:
+        if self.assertion.ground is Ground.CONCEDED:
             return True
         failures = [step.turn for step in self.exchange.work if step.turn.role == "tool"]
         if any(failure.resolved for failure in failures):
@@ -66,7 +66,7 @@ class Sequel:
         people = [step for step in [*self.work, self.answer] if step and step.turn.role == "user"]
         if any(step.opens_with(Cue.APPROVAL) for step in people):
             return True
-        if self._succeeded or (self._told and self.claim.ground is Ground.TESTED):
+        if self._succeeded or (self._told and self.assertion.ground is Ground.TESTED):
             return True
         return not failures and self._is_accepted(any(sentence.has(Cue.APPLIED) for sentence in self._told))
 
@@ -90,7 +90,9 @@ class Sequel:
         if prompt is None:
             return False
         if self.answer:
-            explains = self.claim.ground is Ground.ANNOUNCED and self.claim.has(Cue.BEHAVIOUR)
+            explains = self.assertion.ground is Ground.ANNOUNCED and self.assertion.has(Cue.BEHAVIOUR)
             return changed or explains or self.exchange.reports_trouble
         seen = prompt.turn.text[:_OPENING].lower()
-        return changed and self.claim.has(Cue.BEHAVIOUR) and any(name in seen for name in names(self.claim.text))
+        return (
+            changed and self.assertion.has(Cue.BEHAVIOUR) and any(name in seen for name in names(self.assertion.text))
+        )

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from memory_tiered.prose.assertions import Claim, Ground, stands
+from memory_tiered.prose.assertions import Assertion, Ground, stands
 from memory_tiered.prose.cues import Cue
 from memory_tiered.prose.exchanges import Step
 from memory_tiered.prose.sentences import MAX_LESSON, Sentence, finished, names, size, terms
@@ -29,42 +29,44 @@ class Remedy(NamedTuple):
         return self.sentence.citation
 
 
-def remedy_for(claim: Claim, work: Sequence[Step], next_exchange: Sequence[Step]) -> Remedy | None:
+def remedy_for(assertion: Assertion, work: Sequence[Step], next_exchange: Sequence[Step]) -> Remedy | None:
     """The sentence that best says what was done about the claim. `work` is the rest of its own exchange."""
-    if claim.ground in (Ground.REPAIRED, Ground.DECIDED):
+    if assertion.ground in (Ground.REPAIRED, Ground.DECIDED):
         return None
-    about, room = terms(claim.text), MAX_LESSON - len(claim.text) - _LABEL
-    if not claim.is_cause:
-        return next((each for each in _remedies([*claim.rest, *_told(work)], room) if _acts_on(each, claim)), None)
-    scored = [(_points(each, claim, about), each) for each in _remedies([*claim.rest, *_told(work)], room)]
+    about, room = terms(assertion.text), MAX_LESSON - len(assertion.text) - _LABEL
+    if not assertion.is_cause:
+        return next(
+            (each for each in _remedies([*assertion.rest, *_told(work)], room) if _acts_on(each, assertion)), None
+        )
+    scored = [(_points(each, assertion, about), each) for each in _remedies([*assertion.rest, *_told(work)], room)]
     if fitting := [(points, each) for points, each in scored if points >= _ENOUGH]:
         return max(fitting, key=lambda pair: pair[0])[1]
     late = (each for each in _remedies(_told(next_exchange), room) if len(about & terms(each.text)) >= _SHARED)
     return next((each._replace(distance=_SEARCHED) for each in late), None)
 
 
-def deed_after(claim: Claim) -> Remedy | None:
+def deed_after(assertion: Assertion) -> Remedy | None:
     """What the agent did straight after naming a cause. Only a command that then passed makes it the fix."""
-    for whole in claim.rest[:1] if claim.is_cause else ():
+    for whole in assertion.rest[:1] if assertion.is_cause else ():
         deed = whole.after(Cue.FILLER)
         if deed.has(Cue.ACTED) and not deed.asks and not deed.has(Cue.HEDGE, Cue.UNCHANGED):
             deed = deed.after(Cue.MYSELF).before(Cue.ASIDE)
-            if text := _first_clauses(deed.text, MAX_LESSON - len(claim.text) - _LABEL):
+            if text := _first_clauses(deed.text, MAX_LESSON - len(assertion.text) - _LABEL):
                 return Remedy(finished(text), deed, 0, is_labelled=False)
     return None
 
 
-def _acts_on(remedy: Remedy, claim: Claim) -> bool:
+def _acts_on(remedy: Remedy, assertion: Assertion) -> bool:
     """A fact needs no fix, so it takes one only if that is brief, and is called so or changes what the fact names."""
-    quoted = {name for name in names(claim.text) if f"`{name}" in claim.text.lower()}
+    quoted = {name for name in names(assertion.text) if f"`{name}" in assertion.text.lower()}
     is_related = (remedy.is_labelled and remedy.sentence.has(Cue.APPLIED, Cue.REMEDY)) or any(
         name in remedy.text.lower() for name in quoted
     )
     return is_related and len(remedy.text) <= _BRIEF
 
 
-def _points(remedy: Remedy, claim: Claim, about: set[str]) -> float:
-    adjoins = remedy.distance < (min(len(claim.rest), 2) or 1)
+def _points(remedy: Remedy, assertion: Assertion, about: set[str]) -> float:
+    adjoins = remedy.distance < (min(len(assertion.rest), 2) or 1)
     shared = min(len(about & terms(remedy.text)), _SHARED)
     return shared + _ENOUGH * adjoins + 1.5 * remedy.is_labelled + 0.5 * remedy.sentence.has(Cue.CONTRAST)
 

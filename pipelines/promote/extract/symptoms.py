@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from memory_tiered.prose import cues
-from memory_tiered.prose.assertions import Claim, Ground, stands
+from memory_tiered.prose.assertions import Assertion, Ground, stands
 from memory_tiered.prose.cues import Cue
 from memory_tiered.prose.exchanges import Step
 from memory_tiered.prose.sentences import finished, size, terms
@@ -20,17 +20,17 @@ class Symptom(NamedTuple):
     citation: Citation
 
 
-def symptom_of(claim: Claim, source: Step | None) -> Symptom | None:
+def symptom_of(assertion: Assertion, source: Step | None) -> Symptom | None:
     """From the call that had just failed, or from the person's prompt."""
-    if source is None or claim.ground is Ground.CONCEDED:
+    if source is None or assertion.ground is Ground.CONCEDED:
         return None
-    return _message(claim, source) or _report(source)
+    return _message(assertion, source) or _report(source)
 
 
-def _message(claim: Claim, source: Step) -> Symptom | None:
+def _message(assertion: Assertion, source: Step) -> Symptom | None:
     message = error_message(source.turn.text)
-    answers_it = claim.is_cause and claim.sentences[0].paragraph < 2
-    if not message or _gives_orders(message) or not (answers_it or terms(message) & terms(claim.text)):
+    answers_it = assertion.is_cause and assertion.sentences[0].paragraph < 2
+    if not message or _gives_orders(message) or not (answers_it or terms(message) & terms(assertion.text)):
         return None
     command = source.turn.text.partition("\n")[0].removesuffix(" 2>&1")
     named = f"`{command}`: " if source.turn.role == "tool" and len(command) <= _LONGEST_COMMAND else ""
