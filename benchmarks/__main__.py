@@ -19,11 +19,11 @@ def discover() -> dict[str, Callable[[Path], None]]:
 def main() -> None:
     benchmarks = discover()
     parser = argparse.ArgumentParser(prog="python -m benchmarks")
-    parser.add_argument("data", type=Path, help="the data folder that docs/benchmarks.md describes")
+    parser.add_argument("data", type=Path, help="the data folder that docs/development/benchmarks.md describes")
     parser.add_argument("names", nargs="*", help=f"any of: {', '.join(benchmarks)}")
     options = parser.parse_args()
     if not options.data.is_dir():
-        parser.error(f"{options.data} is not a folder. docs/benchmarks.md says what it should hold.")
+        parser.error(f"{options.data} is not a folder. docs/development/benchmarks.md says what it should hold.")
     for name in set(options.names) - set(benchmarks):
         parser.error(f"there is no benchmark '{name}'. Use any of: {', '.join(benchmarks)}.")
     print(

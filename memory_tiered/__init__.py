@@ -1,4 +1,4 @@
-"""The store, and the Python API. Only the names in `__all__` are public; docs/python-api.md describes them."""
+"""The store, and the Python API. Only the names in `__all__` are public: see docs/reference/python-api.md."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

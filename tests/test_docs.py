@@ -11,7 +11,8 @@ from memory_app.cli import cli
 from memory_tiered.config import Config, ModelConfig
 
 ROOT = Path(__file__).parents[1]
-PAGES = sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")])
+READMES = ["README.md", "README.zh.md"]
+MANUAL = sorted(page.relative_to(ROOT).as_posix() for page in ROOT.glob("docs/**/*.md"))
 
 
 def text_of(name):
@@ -22,17 +23,19 @@ def test_every_command_has_help_and_is_in_the_manual():
     context = click.Context(cli)
     commands = [cli.get_command(context, name) for name in cli.list_commands(context)]
     shown = [command for command in commands if not command.hidden]
-    assert [each.name for each in shown if not each.help or f"`{each.name}`" not in text_of("docs/commands.md")] == []
+    page = text_of("docs/reference/commands.md")
+    assert [each.name for each in shown if not each.help or f"`{each.name}`" not in page] == []
 
 
 def test_every_setting_is_in_the_manual():
     names = {field.name for section in (Config, ModelConfig) for field in fields(section)} - {"home", "db"}
-    assert {name for name in names if not re.search(rf"[`.]{name}[`.]", text_of("docs/configuration.md"))} == set()
+    page = text_of("docs/reference/configuration.md")
+    assert {name for name in names if not re.search(rf"[`.]{name}[`.]", page)} == set()
 
 
 def test_both_readmes_list_every_page():
-    for readme in ("README.md", "README.zh.md"):
-        assert [page.name for page in ROOT.glob("docs/*.md") if f"docs/{page.name}" not in text_of(readme)] == []
+    for readme in READMES:
+        assert [page for page in MANUAL if f"]({page})" not in text_of(readme)] == []
 
 
 def anchors(page):
@@ -40,10 +43,10 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", READMES + MANUAL)
 def test_no_link_is_dead(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", text_of(page), flags=re.DOTALL)
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
-        target = page.parent / file if file else page
+        target = (ROOT / page).parent / file if file else ROOT / page
         assert target.exists(), file
         assert not anchor or anchor in anchors(target), f"{file}#{anchor}"

@@ -11,7 +11,7 @@ from memory_tiered import Memory, NotFoundError, RefusedError, StaleVersionError
 from memory_tiered.records import entries
 from memory_tiered.review import questions
 
-PAGE = Path(__file__).parents[2] / "docs" / "python-api.md"
+PAGE = Path(__file__).parents[2] / "docs" / "reference" / "python-api.md"
 
 
 @pytest.fixture

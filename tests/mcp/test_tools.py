@@ -48,7 +48,7 @@ def test_names_arguments_and_hints():
 
 def test_the_manual_and_the_skill_match_the_tools():
     package = Path(memory_app.__file__).parent
-    manual = (Path(__file__).parents[2] / "docs" / "mcp.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs" / "reference" / "mcp.md").read_text(encoding="utf-8")
     assert set(re.findall(r"^\| `(\w+)` \|", manual, re.MULTILINE)) >= (READ | WRITE).keys()
     skill = (package / "skills" / "memory-review" / "SKILL.md").read_text(encoding="utf-8")
     assert set(re.findall(r"[Cc]all (?:the )?`(\w+)`", skill)) == {
