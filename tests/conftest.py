@@ -1,13 +1,18 @@
-import json
 import os
 import shutil
-import subprocess
 import sys
 import time
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from tests.support.commands import Command
+from tests.support.paths import BIN
+from tests.support.person import Person
+from tests.support.searching import Memory
+from tests.support.turns import turns_of
+from tests.support.world import World
 
 settings.register_profile(
     "seeded",
@@ -19,7 +24,6 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-BIN = Path(sys.executable).parent
 # Windows has no usual folders for programs, and the tests need git.
 SYSTEM_PATH = str(Path(shutil.which("git")).parent) if sys.platform == "win32" else os.defpath
 KEPT_VARIABLES = ("SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP", "TMP", "TMPDIR", "PYTEST_CURRENT_TEST")
@@ -86,24 +90,6 @@ def repository(home):
     return make
 
 
-class Command:
-    """An installed command, run as a real process."""
-
-    def __init__(self, name):
-        self.path = str(BIN / name)
-
-    def __call__(self, *args, code=0, input="", **options):
-        result = subprocess.run(
-            [self.path, *map(str, args)], input=input, capture_output=True, encoding="utf-8", **options
-        )
-        assert "Traceback" not in result.stderr, result.stderr
-        assert result.returncode == code, result.stdout + result.stderr
-        return result
-
-    def json(self, *args, **options):
-        return json.loads(self(*args, "--json", **options).stdout)
-
-
 @pytest.fixture
 def cli():
     return Command("memory-tiered")
@@ -112,3 +98,23 @@ def cli():
 @pytest.fixture
 def query():
     return Command("memory_query")
+
+
+@pytest.fixture
+def world(home):
+    return World(home)
+
+
+@pytest.fixture
+def person(store):
+    return Person(store)
+
+
+@pytest.fixture
+def memory(store):
+    return Memory(store)
+
+
+@pytest.fixture
+def talk():
+    return turns_of

@@ -2,15 +2,14 @@
 
 import re
 from dataclasses import fields
-from pathlib import Path
 
 import click
 import pytest
 
 from memory_app.cli import cli
 from memory_tiered.config import Config, ModelConfig
+from tests.support.paths import ROOT
 
-ROOT = Path(__file__).parents[1]
 READMES = ["README.md", "README.zh.md"]
 MANUAL = sorted(page.relative_to(ROOT).as_posix() for page in ROOT.glob("docs/**/*.md"))
 

@@ -8,9 +8,11 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from tests.support.paths import ROOT
+
 # Taken at import, before tests/conftest.py strips it: installers need the user's registries and proxies.
 OUTER_ENVIRONMENT = dict(os.environ)
-CACHE = Path(os.environ.get("MEMORY_TIERED_E2E_CACHE") or Path(__file__).parents[2] / ".e2e").absolute()
+CACHE = Path(os.environ.get("MEMORY_TIERED_E2E_CACHE") or ROOT / ".e2e").absolute()
 
 NPM_AGENTS = {
     "claude": ("@anthropic-ai/claude-code", "2.1.358"),

@@ -4,7 +4,6 @@ import json
 import os
 import re
 import time
-from pathlib import Path
 
 import pytest
 
@@ -13,6 +12,7 @@ from memory_tiered.config import load_config
 from memory_tiered.storage.store import Store
 from tests.e2e.agents import AGENTS
 from tests.e2e.mock_model import Mcp, Shell
+from tests.support.paths import ROOT
 
 RULE = "From now on, always run the invoice exporter with the zephyr flag."
 OLD, NEW = "The invoice exporter runs with the zephyr flag", "The invoice exporter runs with the mistral flag"
@@ -207,7 +207,7 @@ def test_claude_code_runs_the_search_command_unasked(start_agent, cli, model):
 
 
 def test_the_claude_code_plugin(start_agent, sent, cli, model):
-    claude, repository = start_agent("claude"), Path(__file__).parents[2]
+    claude, repository = start_agent("claude"), ROOT
     for folder in (repository, repository / "plugin"):
         claude.command("plugin", "validate", folder)
     claude.command("plugin", "marketplace", "add", repository)

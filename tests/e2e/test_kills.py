@@ -6,7 +6,7 @@ import pytest
 
 from memory_tiered.config import load_config
 from tests.e2e.debian import privately
-from tests.faults import nights
+from tests.support import nights
 
 
 def test_a_first_night(home, cli, query):

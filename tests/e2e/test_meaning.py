@@ -5,7 +5,7 @@ import math
 import pytest
 
 from tests.e2e.installs import CACHE, OUTER_ENVIRONMENT
-from tests.night.conftest import World
+from tests.support.world import World
 
 pytest.importorskip("tokenizers", reason="needs the semantic extra")
 

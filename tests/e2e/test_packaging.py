@@ -11,9 +11,9 @@ import pytest
 
 from tests.e2e.debian import unpacked
 from tests.e2e.installs import CACHE, OUTER_ENVIRONMENT, once, virtual_environment
-from tests.faults import nights
+from tests.support import nights
+from tests.support.paths import ROOT
 
-ROOT = Path(__file__).parents[2]
 # All that an installer needs from the real environment: the way to the registry.
 NETWORK = {
     name: value

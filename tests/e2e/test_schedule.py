@@ -14,7 +14,7 @@ from cron.job import Job
 from cron.schedulers import systemd
 from memory_tiered.config import load_config
 from tests.e2e.debian import privately, unpacked
-from tests.faults import nights
+from tests.support import nights
 
 AWKWARD = 'it\'s "100%" $HOME \\\\ \\% a=b #память'
 

@@ -10,7 +10,7 @@ import threading
 import pytest
 
 from memory_tiered.config import load_config
-from tests.faults import nights
+from tests.support import nights
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs resource limits or folder modes")
 PR_CAPBSET_DROP, CAP_DAC_OVERRIDE = 24, 1

@@ -5,7 +5,6 @@ If this fails after a change to the schema, that change belongs in a new format,
 
 import json
 import zipfile
-from pathlib import Path
 
 import pytest
 
@@ -14,9 +13,10 @@ from memory_tiered import timeline
 from memory_tiered.config import load_config
 from memory_tiered.records import entries
 from memory_tiered.storage.store import Store
-from tests.faults import nights
+from tests.support import nights
+from tests.support.paths import FIXTURES
 
-STORES = Path(__file__).parents[1] / "fixtures" / "stores"
+STORES = FIXTURES / "stores"
 
 
 def narrowed(records, expected):

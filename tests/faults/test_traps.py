@@ -8,8 +8,8 @@ import pytest
 
 from cron.runner import night_lock
 from memory_tiered.config import load_config
-from tests.faults.nights import MODEL, line
-from tests.night.conftest import World
+from tests.support.nights import MODEL, line
+from tests.support.world import World
 
 WATCHING = """
 import json, sys

@@ -1,0 +1,184 @@
+import shutil
+
+import pytest
+import yaml
+
+from cron.runner import Stage, run_stages
+from memory_tiered.config import LANGUAGES
+from memory_tiered.editing import edits
+from memory_tiered.errors import ConfigError, StoreError
+from memory_tiered.records import versions
+from memory_tiered.transcript import Recall
+from obsidian_sync import catalog, sync
+from obsidian_sync.wording import words_in
+from tests.support import vault_checker
+from tests.support.paths import AGENT_HOMES
+
+
+def linked_ids(content):
+    return {target.rpartition("(")[2].rstrip(")") for target in vault_checker.links(content)}
+
+
+def test_tiers_link_down_and_back_up(filled):
+    assert vault_checker.faults(filled.root) == []
+    assert linked_ids(filled.read("L3-1")) >= {"L2-1", "L2-2", "L2-3"}
+    assert linked_ids(filled.read("L2-1")) >= {"L1-1", "L3-1", "L2-2"}
+    assert linked_ids(filled.read("L1-1")) >= {"L2-1", "L2-2"}
+    assert "When adding a dependency" in filled.read("L3-1")
+    assert "2026-05-09 · You, to Claude Code\n> Please stop using npm here" in filled.read("L2-1")
+    assert filled.path("L2-1").name == "Install packages with pnpm (L2-1).md"
+
+
+def test_properties_are_typed(filled):
+    properties = yaml.safe_load(vault_checker.split(filled.read("L2-1"))[0])
+    assert (properties["memory_date"].day, properties["memory_sessions"]) == (9, 1)
+    assert (properties["tags"], properties["aliases"]) == (["memory/lesson"], ["Install packages with pnpm"])
+
+
+def test_home_groups_principles_and_never_passes_off_a_draft(filled):
+    filled.principle("cache, lock", ["L2-2", "L2-3"], kind="draft", category="testing")
+    edits.change(filled.store, "L2-1", "Install packages with bun.")
+    filled.sync()
+    home = filled.read("Home")
+    assert "|Tools]]\n\n- Keep builds reproducible. *(needs a look)*" in home
+    assert "|Testing]]\n\n- cache, lock *(draft)*" in home
+    assert "[!note] Draft" in filled.read("L3-2")
+    assert "memory/principle" not in filled.read("L3-2")
+
+
+def test_home_tells_of_a_failed_stage_without_its_words(filled):
+    def fail(store, report):
+        raise StoreError("/clients/acme is locked")
+
+    def night(promote):
+        stages = {"harvest": lambda *_: None, "promote": promote, "sync": sync}
+        run_stages(filled.store, [Stage(name, run, name) for name, run in stages.items()])
+        return filled.read("Home")
+
+    assert "No night has run yet" in filled.read("Home")
+    assert "[!failure] Last night's run: Tue 12 May 2026, 09:00\n> Failed: promote." in night(fail)
+    assert not filled.mentions("acme")
+    assert "[!success]" in night(lambda *_: None)
+
+
+def test_a_brief_tells_the_day(filled):
+    searches = [
+        Recall("a", "2026-05-10T11:00:00Z", "proxy settings", []),
+        Recall("b", "2026-05-10T11:00:00Z", "npm", ["L2-1"]),
+    ]
+    filled.session("Look into the proxy", times=["2026-05-10T11:00:00Z"], recalls=searches)
+    filled.sync()
+    first, second, week = map(filled.read, ["2026-05-09 brief", "2026-05-10 brief", "2026-W19"])
+    assert "    - CI runs" in first
+    assert "## Still open\n\n- shop: Cache it" in first
+    assert "## Solved\n\n- CI failed on a stale cache" in second
+    assert "## Searched for and not found\n\n- proxy settings\n\n" in second
+    assert linked_ids(week) >= {"L1-1", "L1-2", "L2-1", "L2-3", "L3-1"}
+    assert not list(filled.root.rglob("2026-05-11*"))
+
+
+def test_work_is_filed_under_the_local_day(vault, timezone):
+    timezone("Asia/Tokyo")
+    vault.session("Late work", times=["2026-05-08T16:10:00Z"])
+    vault.sync()
+    assert "Late work" in vault.read("2026-05-09 brief")
+    assert not list(vault.root.rglob("2026-05-08*"))
+
+
+def test_a_long_session_reports_its_outcome_only_on_its_last_day(vault):
+    vault.session(
+        "Migrate", summary="Asked: Move it\nDone: Moved", times=["2026-05-06T10:00:00Z", "2026-05-08T10:00:00Z"]
+    )
+    vault.sync()
+    assert "Moved" not in vault.read("2026-05-06 brief")
+    assert "Moved" in vault.read("2026-05-08 brief")
+    assert not list(vault.root.rglob("2026-05-07*"))
+
+
+def test_long_lists_are_cut_and_the_index_has_the_rest(vault, monkeypatch):
+    monkeypatch.setattr(catalog, "INDEX_SIZE", 50)
+    with vault.store.write():
+        for number in range(105):
+            vault.lesson(f"Rule {number}.", "L1-1" if number % 10 else vault.session(f"Talk {number}"))
+    vault.sync()
+    assert vault_checker.faults(vault.root) == []
+    assert "Home links to the full lists" in vault.read("shop (project)")
+    assert len(linked_ids(vault.read("Lessons 101-150")) - {"Home"}) == 5
+
+
+@pytest.mark.parametrize(
+    ("language", "folder", "heading"), [("zh", "经验", "## 依据"), ("ru", "Уроки", "## Основания")]
+)
+def test_a_change_of_language_moves_and_rewords_the_notes(filled, language, folder, heading):
+    filled.configure(f"language: {language}")
+    filled.sync()
+    assert filled.path("L2-1").parent.name == folder
+    assert heading in filled.read("L2-1")
+    assert not (filled.root / "Lessons").exists()
+    assert folder in (filled.root / "Memory.base").read_text(encoding="utf-8")
+    assert vault_checker.faults(filled.root) == []
+
+
+def test_every_language_has_every_word():
+    def shape(words):
+        if isinstance(words, dict):
+            return {key: shape(value) for key, value in words.items()}
+        return words.count("{}") if isinstance(words, str) else len(words)
+
+    assert all(shape(words_in(code)) == shape(words_in("en")) for code in LANGUAGES)
+
+
+def test_the_language_is_the_persons_and_does_not_flip(vault):
+    vault.session("请把构建脚本改成并行的")
+    vault.sync()
+    for _ in range(3):
+        vault.session("Now in English, please", times=["2026-05-10T10:00:00Z"])
+    vault.sync()
+    assert vault.path("L1-4").parent.name == "会话"
+
+
+def test_an_own_template_is_used_and_still_escapes(filled):
+    folder = filled.store.config.home / "templates" / "vault"
+    folder.mkdir(parents=True)
+    (folder / "lesson.md.j2").write_text("Mine: {{ entry.title }}\r\n\r\n{{ text }}", encoding="utf-16")
+    filled.add("See ![[Diary]] first.")
+    filled.sync()
+    assert "Mine: Install packages with pnpm\n" in filled.read("L2-1")
+    assert vault_checker.active_parts(filled.read("L2-5")) == []
+    for broken, message in (("\n{% if %}", "lesson.md.j2, line 2"), ("{{ nothing }}", "'nothing' is undefined")):
+        (folder / "lesson.md.j2").write_text(broken)
+        with pytest.raises(ConfigError, match=message):
+            filled.sync()
+    assert "Mine:" in filled.read("L2-1")
+
+
+def test_brief_prints_todays_work_before_any_night_has_seen_it(cli, store):
+    store.config.inbox.mkdir()
+    line = f'{{"session": "a", "role": "user", "text": "Rename the billing module", "time": "{store.now()}"}}'
+    (store.config.inbox / "today.jsonl").write_text(line + "\n")
+    printed = cli("brief").stdout
+    assert "Rename the billing module" in printed
+    assert "[[" not in printed
+    assert len(cli.json("brief", "--week")["sessions"]) == 1
+    assert store.conn.execute("SELECT count(*) FROM entries").fetchone()[0] == 0
+    assert cli("brief", "2020-01-01").stdout == "Nothing is recorded for 2020-01-01.\n"
+    assert "YYYY-MM-DD" in cli("brief", "1/2/2026", code=1).stderr
+    assert "out of range" in cli("brief", "9999-12-31", code=1).stderr
+
+
+def test_a_night_makes_a_sound_vault_and_a_second_changes_no_file(cli, vault, home):
+    for agent in ("claude", "codex", "hermes"):
+        shutil.copytree(AGENT_HOMES / agent, home, dirs_exist_ok=True)
+    cli("run")
+    before = vault.stamps()
+    assert len(before) > 10
+    assert vault_checker.faults(vault.root) == []
+    cli("run")
+    assert vault.stamps() == before
+
+
+def test_a_rule_that_the_night_saw_reversed_is_in_the_brief_of_the_day_it_was_said(filled):
+    filled.sync()
+    versions.revise(filled.store, "L2-1", "change", "extract", text="Install with bun.", date="2026-05-11")
+    filled.sync()
+    assert "*Changed:* Install with bun." in filled.read("2026-05-11 brief")

@@ -1,0 +1,21 @@
+import threading
+
+import pytest
+
+from tests.support.embeddings import Server
+from tests.support.world import World
+
+
+@pytest.fixture
+def server():
+    with Server() as mock:
+        threading.Thread(target=mock.serve_forever, args=(0.01,), daemon=True).start()
+        yield mock
+        mock.shutdown()
+
+
+@pytest.fixture
+def world(home, server):
+    made = World(home)
+    made.configure(embeddings=server.settings)
+    return made
