@@ -17,6 +17,7 @@ from itertools import groupby
 from memory_tiered.records.vault import OwnPart
 from memory_tiered.storage.store import hashed
 from memory_tiered.text.cleaning import one_line
+from memory_tiered.text.front_matter import split_front_matter
 from obsidian_sync import escaping
 
 # A property has one type across the person's whole vault, so ours keep out of the way of theirs.
@@ -25,7 +26,6 @@ TAG_PREFIX = "memory/"
 
 Value = str | int | bool | date | None
 
-_FRONT = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 _TEXT = re.compile(r"<!-- text\b[^>]*-->(.*?)<!-- /text -->", re.DOTALL)
 _MARKER = re.compile(r"<!-- memory-tiered (\S+) (\w+) (\w+\.\w+) -->")
 _LABEL = re.compile(r"^\*\*([^*\n]+[:：])\*\*(?:(?<=：\*\*) )?", re.MULTILINE)
@@ -88,13 +88,12 @@ def compose(page: str, store: str, front: str, body: str, own: str) -> tuple[str
 
 
 def parse(content: str) -> Note:
-    front = _FRONT.match(content)
-    rest = content[front.end() :] if front else content
+    front, rest = split_front_matter(content)
     marker = _MARKER.search(rest)
     text, body = _split_body(rest[: marker.start()] if marker else rest)
     page, store, mark = marker.groups() if marker else (None, None, None)
     own = rest[marker.end() :].strip() if marker else None
-    return Note(front[1] if front else None, text, body, own, page, store, mark)
+    return Note(front, text, body, own, page, store, mark)
 
 
 def is_foreign(found: Note) -> bool:

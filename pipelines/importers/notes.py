@@ -8,11 +8,14 @@ from textwrap import dedent
 from typing import Any
 from urllib.parse import unquote
 
+import yaml
+
 from memory_tiered.errors import RefusedError
 from memory_tiered.files import read_text
+from memory_tiered.text.front_matter import split_front_matter
 from memory_tiered.text.guard import MAX_ENTRY_LENGTH
 
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(\s*[\w\"'#].*?\n|)(?:---|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL)
+_OPENS_LIKE_YAML = re.compile(r"\s*[\w\"'#]|\Z")
 _PROPERTY = re.compile(r"^[ \t]*(\w+)[ \t]*:[ \t]+(.+)$", re.MULTILINE)
 _COMMENT = re.compile(r"<!--.{0,4000}?-->", re.DOTALL)
 _HEADING = re.compile(r"(#{1,6})[ \t]+(.+)")
@@ -75,17 +78,16 @@ def read(path: Path) -> SourceNote:
     text = "\n".join(map(str.rstrip, read_text(path).replace("\ufeff", "").split("\n")))
     if "\0" in text:
         raise RefusedError(f"{path} is not a text file.")
-    front = _FRONT_MATTER.match(text)
-    properties = _properties(front[1]) if front else None
-    start = front.end() if front and properties is not None else 0
-    body = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text[start:])
-    return SourceNote(path, properties or {}, body, text.count("\n", 0, start) + 1)
+    front, body = split_front_matter(text)
+    properties = _properties(front) if front is not None and _OPENS_LIKE_YAML.match(front) else None
+    if properties is None:
+        body = text
+    body = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), body)
+    return SourceNote(path, properties or {}, body, text.count("\n") - body.count("\n") + 1)
 
 
 def _properties(source: str) -> dict[str, Any] | None:
     """None if what stands between the two rulers is text after all."""
-    import yaml  # slow to import
-
     try:
         found = yaml.load(source, yaml.BaseLoader) or {}
     except (yaml.YAMLError, RecursionError):

@@ -20,6 +20,7 @@ from memory_tiered.review.questions import Doubt
 from memory_tiered.storage.store import Store
 from memory_tiered.text import likeness
 from memory_tiered.text.cleaning import clean, one_line
+from memory_tiered.text.front_matter import split_front_matter
 from memory_tiered.transcript import Turn
 from pipelines.harvest.sources.base import home_of, moved
 from pipelines.review.spoken import is_exception
@@ -33,9 +34,7 @@ _GLOBAL_FILES = (
     ("", ".config/opencode", ("AGENTS.md",)),
 )
 _PROJECT_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md", "HERMES.md")
-_NOT_RULES = re.compile(
-    r"<!-- memory-tiered:begin.*?(?:<!-- memory-tiered:end -->|\Z)|<!--.*?(?:-->|\Z)|\A---\n.*?\n---\n", re.DOTALL
-)
+_NOT_RULES = re.compile(r"<!-- memory-tiered:begin.*?(?:<!-- memory-tiered:end -->|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
 _LARGEST = 2**18  # bytes; an agent would not load a larger file either
 _SECTION = re.compile(r"\n(?=#{1,6} )")
 _WRAPPED = re.compile(r"(?<=[\w,`])\n(?=(?:\*\*|`)?[a-zа-я])")
@@ -89,7 +88,8 @@ def _shown(path: Path, env: Mapping[str, str]) -> str:
 
 def _statements(text: str) -> Iterator[str]:
     plain = "\n".join(map(one_line, unicodedata.normalize("NFC", clean(text)).split("\n")))
-    for section in _SECTION.split(_NOT_RULES.sub("", plain)):
+    _, body = split_front_matter(plain)
+    for section in _SECTION.split(_NOT_RULES.sub("", body)):
         as_turn = Turn("", "", 0, "", "user", _WRAPPED.sub(" ", section), "")
         for sentence in sentences(as_turn):
             if size(sentence.text) > 1 and len(sentence.text) <= MAX_LESSON and not sentence.introduces:
