@@ -7,12 +7,14 @@ import os
 import re
 import ssl
 import time
-import urllib.error
 import urllib.request
 from collections.abc import Iterator
-from http.client import HTTPException, HTTPResponse, IncompleteRead, InvalidURL
+from contextlib import closing
+from functools import cache
 from typing import Any
 from urllib.parse import urlsplit
+
+import httpx2
 
 from pipelines.models.base import ModelError, json_object
 from pipelines.models.failures import error_message, excerpt
@@ -20,6 +22,7 @@ from pipelines.models.failures import error_message, excerpt
 _MOST_BYTES = 64_000_000
 # Narrower than a CLI's quota notice: some servers call a per-minute limit a quota too.
 _OUT_OF_CREDIT = re.compile("insufficient[ _](?:quota|credits|balance|funds)|current quota|credit balance", re.I)
+_trusted = cache(ssl.create_default_context)  # loading the certificates takes longer than a local call
 _LATER = "If this goes on, check the server."
 
 
@@ -35,22 +38,17 @@ class StatusError(ModelError):
 def post_json(url: str, body: dict[str, Any], api_key_env: str, timeout: float) -> dict[str, Any]:
     """The JSON object that the server answers. `api_key_env` names the variable with the key, or is empty."""
     server, key = _server(url), _key(api_key_env)
-    headers = {
-        "Content-Type": "application/json",
-        "Accept": "application/json",
-        "User-Agent": "memory-tiered",
-    }
+    headers = {"Content-Type": "application/json", "Accept": "application/json", "User-Agent": "memory-tiered"}
+    headers["Accept-Encoding"] = "identity"  # so that the size limit counts what is held in memory
     if key:
         headers["Authorization"] = f"Bearer {key}"
     data = json.dumps(body, ensure_ascii=False).encode(errors="replace")
-    deadline = time.monotonic() + timeout
     try:
-        with _opener(url).open(urllib.request.Request(url, data, headers), timeout=timeout) as response:
-            said = _read(response, deadline)
-    except (OSError, HTTPException, ValueError) as error:
+        response, said = _post(url, headers, data, timeout)
+    except (httpx2.HTTPError, httpx2.InvalidURL, ValueError) as error:
         raise _unreachable(server, error) from None
     answer = json_object(said)
-    if response.status < 300 and answer and not answer.get("error"):
+    if response.is_success and answer and not answer.get("error"):
         return answer
     detail = excerpt(error_message(said), " ".join(_texts(body)), [key] if key else [])
     raise _refusal(server, response, said, detail)
@@ -78,15 +76,28 @@ def _key(variable: str) -> str:
     raise ModelError(f"The variable {variable} holds no usable key. Set it, for scheduled runs too.")
 
 
-def _opener(url: str) -> urllib.request.OpenerDirector:
-    """Without the handler for redirects, which would take the key to a server that nobody chose."""
-    opener = urllib.request.OpenerDirector()
-    opener.add_handler(urllib.request.HTTPHandler())
-    opener.add_handler(urllib.request.HTTPSHandler())
-    opener.add_handler(urllib.request.UnknownHandler())
-    if not _is_loopback(urlsplit(url).hostname or ""):
-        opener.add_handler(urllib.request.ProxyHandler())
-    return opener
+def _post(url: str, headers: dict[str, str], data: bytes, timeout: float) -> tuple[httpx2.Response, str]:
+    """Through a bare transport. A client would log the address, which may hold a key, and look into redirects."""
+    if " " in url:
+        raise httpx2.InvalidURL("a space")
+    deadline = time.monotonic() + timeout
+    limits = {"timeout": httpx2.Timeout(timeout).as_dict()}
+    request = httpx2.Request("POST", url, headers=headers, content=data, extensions=limits)
+    with (
+        httpx2.HTTPTransport(verify=_trusted(), proxy=_proxy(request.url)) as transport,
+        closing(transport.handle_request(request)) as response,
+    ):
+        return response, _read(response, deadline)
+
+
+def _proxy(url: httpx2.URL) -> str | None:
+    """`all_proxy` is passed over: it often names a SOCKS proxy, which we cannot use."""
+    proxy = urllib.request.getproxies().get(url.scheme)
+    if not proxy or _is_loopback(url.host) or urllib.request.proxy_bypass(url.netloc.decode()):
+        return None
+    scheme, _, address = proxy.rpartition("://")
+    # People write https:// or socks5:// in https_proxy for a port that takes a plain tunnel.
+    return proxy if (scheme, url.scheme) == ("https", "http") else f"http://{address}"
 
 
 def _is_loopback(host: str) -> bool:
@@ -97,17 +108,15 @@ def _is_loopback(host: str) -> bool:
     return address.is_loopback or address.is_unspecified
 
 
-def _read(response: HTTPResponse, deadline: float) -> str:
+def _read(response: httpx2.Response, deadline: float) -> str:
     """A socket's time-out starts again with every byte, so a server that trickles needs a deadline."""
     data = bytearray()
-    while chunk := response.read1(65536):
+    for chunk in response.iter_raw():
         data += chunk
         if time.monotonic() > deadline:
-            raise TimeoutError
+            raise httpx2.ReadTimeout("past the deadline")
         if len(data) > _MOST_BYTES:
-            raise HTTPException
-    if response.length:
-        raise IncompleteRead(b"")
+            raise httpx2.ReadError("too long")
     return data.decode("utf-8-sig", errors="replace")
 
 
@@ -120,17 +129,17 @@ def _texts(value: object) -> Iterator[str]:
 
 
 def _unreachable(server: str, error: Exception) -> ModelError:
-    cause = error.reason if isinstance(error, urllib.error.URLError) else error
-    if isinstance(cause, TimeoutError):
+    if isinstance(error, httpx2.TimeoutException):
         return ModelError(
             f"{server} timed out. If this goes on, check the server or raise timeout_seconds in config.yaml.",
             retry=True,
         )
+    cause = _first_cause(error)
     if isinstance(cause, ssl.SSLCertVerificationError):
         return ModelError(f"The certificate of {server} is not trusted. Check base_url, or set SSL_CERT_FILE.")
-    if isinstance(cause, InvalidURL | ValueError | str):
+    if isinstance(error, httpx2.InvalidURL | ValueError):
         return ModelError(f"The address of {server} cannot be used. Check base_url and the proxy variables.")
-    if isinstance(error, urllib.error.URLError):
+    if isinstance(error, httpx2.ConnectError | httpx2.ProxyError):
         reason = getattr(cause, "strerror", None) or "no connection"
         return ModelError(
             f"Cannot reach {server} ({reason}). Check that the server is running and the network is up.",
@@ -139,8 +148,12 @@ def _unreachable(server: str, error: Exception) -> ModelError:
     return ModelError(f"{server} broke off its answer. {_LATER}", retry=True)
 
 
-def _refusal(server: str, response: HTTPResponse, said: str, detail: str) -> StatusError:
-    status, retry = response.status, False
+def _first_cause(error: BaseException) -> BaseException:
+    return _first_cause(error.__context__) if error.__context__ and not isinstance(error, OSError) else error
+
+
+def _refusal(server: str, response: httpx2.Response, said: str, detail: str) -> StatusError:
+    status, retry = response.status_code, False
     if status == 402 or _OUT_OF_CREDIT.search(said):
         remedy = "The quota is used up; the work waits until it is renewed."
     elif status < 300:
@@ -156,7 +169,7 @@ def _refusal(server: str, response: HTTPResponse, said: str, detail: str) -> Sta
     else:
         remedy = "Check the model's name in config.yaml, and the size of its context on the server."
     message = f"{server} answered HTTP {status} ({detail or 'no text'}). {remedy}"
-    return StatusError(message, status, said, retry=retry, wait=_wait(response.getheader("Retry-After", "")))
+    return StatusError(message, status, said, retry=retry, wait=_wait(response.headers.get("Retry-After", "")))
 
 
 def _wait(retry_after: str) -> float:

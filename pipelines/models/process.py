@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+import psutil
+
 from pipelines.models.base import CALL_VARIABLE, ModelError
 
 _MOST_OUTPUT = 16_000_000
@@ -95,20 +97,12 @@ def _end(process: subprocess.Popen[bytes]) -> None:
 
 def _groups_under(leader: int) -> set[int]:
     """The leader's process group, and those that its descendants have started."""
-    try:
-        listing = subprocess.run(
-            ["ps", "-A", "-o", "pid=", "-o", "ppid=", "-o", "pgid="],
-            env={"PATH": os.defpath},
-            capture_output=True,
-            timeout=5,
-        )
-        table = [tuple(map(int, line.split())) for line in listing.stdout.splitlines()]
-    except (OSError, ValueError, subprocess.TimeoutExpired):
-        return {leader}
-    family = {leader: leader}
-    while children := {pid: group for pid, parent, group in table if parent in family and pid not in family}:
-        family |= children
-    return set(family.values())
+    groups = {leader}
+    with contextlib.suppress(psutil.Error):
+        for descendant in psutil.Process(leader).children(recursive=True):
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                groups.add(os.getpgid(descendant.pid))
+    return groups
 
 
 def _read(file: IO[bytes]) -> str:

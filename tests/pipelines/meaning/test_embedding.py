@@ -171,7 +171,8 @@ def test_nothing_of_the_extra_is_imported_while_it_is_off(world):
     script = (
         "import sys; from memory_app.cli import cli\n"
         "for words in (['run'], ['search', 'totals']): cli(words, standalone_mode=False)\n"
-        "sys.exit('numpy' in sys.modules)"
+        "import memory_app.mcp.server\n"
+        "sys.exit('numpy' in sys.modules or 'pipelines.models.http' in sys.modules)"
     )
     assert "[L2-1]" in subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
 

@@ -18,6 +18,10 @@ class Handler(BaseHTTPRequestHandler):
         self.server.seen.append({"path": self.path, "key": self.headers["Authorization"], **body})
         self.server.plays.pop(0)(self)
 
+    def do_CONNECT(self):
+        self.server.seen.append({"tunnel": self.path})
+        self.send_error(403)
+
     def log_message(self, *_):
         pass
 
@@ -146,6 +150,7 @@ def test_a_server_that_is_down_is_worth_another_try():
         unused.bind(("127.0.0.1", 0))
         error = failure(backend(backend="openai", base_url=f"http://127.0.0.1:{unused.getsockname()[1]}"), 3)
     assert error.retry
+    assert "no connection" not in str(error)  # the system's own reason is given
 
 
 def test_retry_after_is_passed_on(server, ask):
@@ -177,11 +182,33 @@ def test_a_redirect_is_not_followed(server, ask, status):
 
 def test_a_proxy_is_used_but_not_for_loopback(server, ask, monkeypatch):
     monkeypatch.setenv("http_proxy", server.url)
+    monkeypatch.setenv("all_proxy", server.url.replace("http", "socks5"))
     server.plays = [says(ANSWER)] * 2
     ask(REQUEST, 60)
     backend(backend="openai", base_url="http://model.invalid/v1")(REQUEST, 60)
     paths = [seen["path"] for seen in server.seen]
     assert paths == ["/v1/chat/completions", "http://model.invalid/v1/chat/completions"]
+
+
+@pytest.mark.parametrize("scheme", ["", "http://", "https://", "socks5://"])
+def test_https_goes_through_a_plain_tunnel(server, monkeypatch, scheme):
+    monkeypatch.setenv("https_proxy", server.url.replace("http://", scheme))
+    assert "Cannot reach" in str(failure(backend(backend="openai", base_url="https://model.invalid/v1")))
+    assert server.seen == [{"tunnel": "model.invalid:443"}]
+
+
+def test_a_key_in_the_address_is_not_logged(server, caplog):
+    caplog.set_level("DEBUG")
+    server.plays = [says(ANSWER)]
+    backend(backend="openai", base_url=f"{server.url}/v1?key={KEY}")(REQUEST, 60)
+    assert KEY in server.seen[0]["path"]
+    assert KEY not in caplog.text
+
+
+def test_an_answer_that_is_too_long_is_given_up(server, ask, monkeypatch):
+    monkeypatch.setattr("pipelines.models.http._MOST_BYTES", 10)
+    server.plays = [says(ANSWER)]
+    assert "broke off" in str(failure(ask))
 
 
 @pytest.mark.parametrize("variable", ["UNSET_KEY", "BROKEN_KEY", f"sk-{KEY}"])
