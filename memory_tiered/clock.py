@@ -1,11 +1,16 @@
 """The two forms in which the store keeps time: a UTC time and a local day. Both sort as text."""
 
+import re
+from contextlib import suppress
 from datetime import UTC, date, datetime
 
 from memory_tiered.errors import RefusedError
 
 # Seconds since 1970 stay below this until the year 5138, so a larger number is milliseconds.
 _MILLISECONDS_FROM = 1e11
+_UNIX_TIME = re.compile(r"\d{9,13}(?:\.\d+)?")
+_YEAR_FIRST = re.compile(r"\A(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?")
+_DAY_AND_HOUR = re.compile(r"(\d{4}-\d\d-\d\d)(?:[T ] ?(\d\d?)(:.{2,30}))?")
 
 
 def now() -> datetime:
@@ -42,6 +47,37 @@ def read_day(value: str | date) -> str:
     except ValueError:
         raise RefusedError(f"'{value}' is not a date. Write it as YYYY-MM-DD.") from None
     return (moment.astimezone() if moment.tzinfo else moment).date().isoformat()
+
+
+def read_loose_time(value: object) -> str | None:
+    """As `read_time`, and other spellings that can mean only one moment. 01/02/2026 is not one of them."""
+    if (time := read_time(value)) or not isinstance(value, str):
+        return time
+    text = value.strip()
+    if _UNIX_TIME.fullmatch(text):
+        return read_time(float(text))
+    if found := _DAY_AND_HOUR.fullmatch(_with_iso_day(text)):
+        day, hour, rest = found.groups()
+        rest = re.sub(r" ?(?:UTC|GMT|z)$", "Z", rest or ":00").replace(" ", "")
+        return read_time(f"{day}T{hour or 0:0>2}{rest}")
+    from email.utils import parsedate_to_datetime  # slow to import, and every command loads this module
+
+    with suppress(ValueError, OverflowError, OSError):
+        return read_time(to_time(parsedate_to_datetime(text)))
+    return None
+
+
+def read_loose_day(value: object) -> str | None:
+    """As `read_day`, and other year-first dates, and seconds or milliseconds since 1970. None for a blank."""
+    if value is None or not (text := str(value).strip()):
+        return None
+    if _UNIX_TIME.fullmatch(text) and (time := read_time(float(text))):
+        return local_day(time)
+    return read_day(_with_iso_day(text))
+
+
+def _with_iso_day(text: str) -> str:
+    return _YEAR_FIRST.sub(lambda day: "{}-{:0>2}-{:0>2}".format(*day.groups()), text)
 
 
 def days_between(earlier: str, later: str) -> int:

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Mapping
-from datetime import date
 
 from memory_tiered import clock
 from memory_tiered.editing.importing import Item
@@ -12,7 +11,6 @@ from memory_tiered.text.cleaning import printable
 
 _TIERS = {"l1": "L1", "1": "L1", "l2": "L2", "2": "L2", "l3": "L3", "3": "L3"}
 _YES, _NO = ("true", "yes", "1"), ("false", "no", "0", "")
-_YEAR_FIRST = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?")
 
 
 def item_from(place: str, fields: Mapping[str, object]) -> Item | RefusedError:
@@ -29,8 +27,8 @@ def item_from(place: str, fields: Mapping[str, object]) -> Item | RefusedError:
             pinned=_flag(fields.get("pinned")),
             project=string(fields, "project") or None,
             agent=string(fields, "agent") or None,
-            date=day(fields.get("date")),
-            expires=day(fields.get("expires")),
+            date=clock.read_loose_day(fields.get("date")),
+            expires=clock.read_loose_day(fields.get("expires")),
             category=string(fields, "category"),
             applies=string(fields, "applies"),
             tags=words(fields.get("tags")),
@@ -47,17 +45,6 @@ def string(fields: Mapping[str, object], name: str) -> str:
     if isinstance(value, list | dict | bool):
         raise RefusedError(f'"{name}" must be a string.')
     return "" if value is None else printable(str(value)).strip()
-
-
-def day(value: object) -> str | None:
-    """A day from a year-first date, a time, or seconds or milliseconds since 1970."""
-    if value is None or not (written := str(value).strip()):
-        return None
-    if re.fullmatch(r"\d{9,13}(\.\d+)?", written) and (time := clock.read_time(float(written))):
-        return clock.local_day(time)
-    if parts := _YEAR_FIRST.match(written):
-        written = "{}-{:0>2}-{:0>2}".format(*parts.groups()) + written[parts.end() :]
-    return clock.read_day(value if isinstance(value, date) else written)
 
 
 def words(value: object) -> tuple[str, ...]:

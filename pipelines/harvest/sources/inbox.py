@@ -1,13 +1,10 @@
 """The inbox: turns from any other agent, as JSON Lines that people and their scripts write."""
 
-import re
 import unicodedata
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
-from email.utils import parsedate_to_datetime
 from pathlib import Path
 
-from memory_tiered.clock import read_time, to_time
+from memory_tiered.clock import read_loose_time
 from memory_tiered.config import Config
 from memory_tiered.text.cleaning import one_line, printable
 from memory_tiered.transcript import Session
@@ -22,7 +19,6 @@ VARIABLES = ()
 
 _ROLES = {"user": "user", "human": "user", "assistant": "assistant", "ai": "assistant", "model": "assistant"}
 _IGNORED_ROLES = ("system", "developer", "tool", "function")
-_YEAR_FIRST = re.compile(r"(\d{4})[-/.年](\d{1,2})[-/.月](\d{1,2})日?(?:[T ] ?(\d{1,2})(:.{2,30}))?")
 _SESSIONS_HELD = 2000
 
 
@@ -106,19 +102,6 @@ def _project(value: object) -> str:
 def _time(value: object) -> str | None:
     if value is None or value == "":
         return None
-    if time := read_time(value) or _loose_time(as_text(value).strip()):
+    if time := read_loose_time(value):
         return time
     raise BadRecordError('has a "time" that is not like 2026-03-31T14:05:00Z (year first) or Unix time,')
-
-
-def _loose_time(text: str) -> str | None:
-    """Other spellings that can mean only one moment. 01/02/2026 is not one of them."""
-    if re.fullmatch(r"[0-9]{9,13}(?:\.[0-9]{1,9})?", text):
-        return read_time(float(text))
-    if found := _YEAR_FIRST.fullmatch(text):
-        year, month, day, hour, rest = found.groups()
-        clock = re.sub(r" ?(?:UTC|GMT|z)$", "Z", rest or ":00").replace(" ", "")
-        return read_time(f"{year}-{month:0>2}-{day:0>2}T{hour or 0:0>2}{clock}")
-    with suppress(ValueError, OverflowError, OSError):
-        return read_time(to_time(parsedate_to_datetime(text)))
-    return None
