@@ -3,12 +3,15 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from textwrap import dedent
 from typing import Any
 from urllib.parse import unquote
 
 import yaml
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
 
 from memory_tiered.errors import RefusedError
 from memory_tiered.files import read_text
@@ -18,10 +21,11 @@ from memory_tiered.text.guard import MAX_ENTRY_LENGTH
 _OPENS_LIKE_YAML = re.compile(r"\s*[\w\"'#]|\Z")
 _PROPERTY = re.compile(r"^[ \t]*(\w+)[ \t]*:[ \t]+(.+)$", re.MULTILINE)
 _COMMENT = re.compile(r"<!--.{0,4000}?-->", re.DOTALL)
-_HEADING = re.compile(r"(#{1,6})[ \t]+(.+)")
-_RULER = re.compile(r"[-*_=]{3,}")
+_RULER = re.compile(r"(?:[-*_=] ?){3,}")
 _BULLET = re.compile(r"(?:[-*+–—]\s|[•·●▪]|\d{1,3}(?:[.)]\s|[、）]))\s*")
 _LINK = re.compile(r"\[\[([^\]|#\n]+)[^\]\n]{0,200}\]\]|\[[^\]\n]{0,200}\]\(<?([^)\n#>:]+)\.md\b[^)\n]{0,200}\)")
+# Blocks only, since an entry keeps its inline marks. An underline makes no heading: in a pasted list it is a ruler.
+_PARSER = MarkdownIt("zero", {"maxNesting": 100}).enable(["code", "fence", "heading", "hr", "list"]).disable("inline")
 
 
 @dataclass(frozen=True)
@@ -64,12 +68,12 @@ class SourceNote:
     def sections(self) -> list[Section]:
         found = [Section((), [])]
         above: dict[int, str] = {}
-        for block in _blocks(self.body, self.first_line):
-            if not block.bullet and (heading := _HEADING.fullmatch(block.text)):
-                level = len(heading[1])
-                above = {each: text for each, text in above.items() if each < level} | {level: heading[2].strip()}
+        for opening, block in _blocks(self.body, self.first_line):
+            if opening.type == "heading_open":
+                level, heading = len(opening.markup), block.text.removeprefix(opening.markup).strip()
+                above = {each: text for each, text in above.items() if each < level} | {level: heading}
                 found.append(Section(tuple(above.values()), []))
-            else:
+            elif block.text and opening.type != "hr":
                 found[-1].blocks.append(block)
         return [section for section in found if section.blocks]
 
@@ -99,30 +103,40 @@ def _properties(source: str) -> dict[str, Any] | None:
     return {str(name).lower(): value for name, value in (nested | found).items()}
 
 
-def _blocks(body: str, first_line: int) -> Iterator[Block]:
+def _blocks(body: str, first_line: int) -> Iterator[tuple[Token, Block]]:
+    """Each block in the words of the source, with the token that opens it."""
     lines = dedent(body).split("\n")
-    starts = list(_starts(lines))
-    for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
-        bullet = _BULLET.match(lines[start])
-        first, rest = lines[start][bullet.end() if bullet else 0 :], "\n".join(lines[start + 1 : end])
-        text = f"{first}\n{dedent(rest) if bullet else rest}".strip()
-        if text and not _RULER.fullmatch(text):
-            yield Block(first_line + start, bullet[0] if bullet else "", text)
+    openings = _openings(lines)
+    for start, end in pairwise([*openings, len(lines)]):
+        first, rest = lines[start].lstrip(), "\n".join(lines[start + 1 : end])
+        bullet = _BULLET.match(first)
+        text = f"{first[bullet.end() :]}\n{dedent(rest)}" if bullet else f"{first}\n{rest}"
+        yield openings[start], Block(first_line + start, bullet[0] if bullet else "", text.strip())
 
 
-def _starts(lines: list[str]) -> Iterator[int]:
-    """Where each block begins. Nothing begins inside fenced code, or indented under something else."""
-    in_code, after_break = False, True
-    first = next((number for number, line in enumerate(lines) if line.strip()), 0)
-    for number, line in enumerate(lines):
-        if line.strip() and not in_code:
-            stands_alone = bool(_HEADING.match(line) or _RULER.fullmatch(line.strip()))
-            if stands_alone or _BULLET.match(line) or (after_break and not line[0].isspace()) or number == first:
-                yield number
-            after_break = stands_alone
-        else:
-            after_break = not in_code
-        in_code ^= line.lstrip().startswith(("```", "~~~"))
+def _openings(lines: list[str]) -> dict[int, Token]:
+    """By line. What is indented under a block belongs to it, and so does code that follows it without a gap."""
+    found: dict[int, Token] = {}
+    margin = None  # of the block that is still open
+    for token in _PARSER.parse("\n".join(map(_as_commonmark, lines))):
+        if not token.map or token.type == "bullet_list_open" or token.level > (token.type == "list_item_open"):
+            continue
+        start = token.map[0]
+        indent = len(lines[start]) - len(lines[start].lstrip())
+        if margin is None or not (indent > margin or (token.type == "fence" and lines[start - 1])):
+            found[start] = token
+            margin = None if token.type in ("heading_open", "hr") else indent
+    return found
+
+
+def _as_commonmark(line: str) -> str:
+    """People type more kinds of ruler and bullet than Markdown knows."""
+    words = line.lstrip()
+    margin = line.removesuffix(words)
+    if _RULER.fullmatch(words):
+        return f"{margin}***"
+    bullet = _BULLET.match(words)
+    return f"{margin}- {words[bullet.end() :]}" if bullet else line
 
 
 def links_in(text: str) -> tuple[str, ...]:

@@ -190,6 +190,19 @@ def test_a_pasted_list(write, pasted):
     assert texts(markdown.read(write("pasted.txt", pasted))) == ["Lives in Oslo.", "Has a dog."]
 
 
+@pytest.mark.parametrize(
+    ("note", "expected"),
+    [
+        ("## Tools\n - Use uv.\n - Use ruff.\n", ["Use uv.", "Use ruff."]),
+        ("•Use uv:\n  • never pip\n* * *\n2）Use ruff.\n", ["Use uv:\n• never pip", "Use ruff."]),
+        ("- Write:\n````\n```\n# no heading\n````\n- Stop.\n", ["Write:\n````\n```\n# no heading\n````", "Stop."]),
+        ("---\n- Use uv.\n---\n- Use ruff.\n", ["Use uv.", "Use ruff."]),
+    ],
+)
+def test_where_an_item_of_a_list_ends(write, note, expected):
+    assert texts(markdown.read(write("notes/list.md", note).parent)) == expected
+
+
 @pytest.fixture
 def table(home):
     with closing(sqlite3.connect(home / "old.db")) as conn:
