@@ -5,11 +5,11 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
+from memory_app.config_writing import differences
 from memory_app.first_run import survey
 from memory_app.first_run.dialogue import Dialogue
 from memory_tiered import places
 from memory_tiered.config import Config
-from memory_tiered.config_writing import differences
 from pipelines.harvest.sources.base import Transcript
 from pipelines.models import backends
 

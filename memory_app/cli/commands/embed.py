@@ -6,8 +6,8 @@ from contextlib import nullcontext
 import click
 
 from cron.runner import night_lock
+from memory_app import config_writing
 from memory_app.cli import common, running
-from memory_tiered import config_writing
 from memory_tiered.config import Config
 from memory_tiered.lookup import vectors
 from memory_tiered.report import Report

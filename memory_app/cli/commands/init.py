@@ -7,6 +7,7 @@ import click
 
 from cron import schedulers
 from cron.schedulers.base import SchedulerError
+from memory_app import config_writing
 from memory_app.cli import common, outcomes, running
 from memory_app.first_run import survey
 from memory_app.first_run.choices import choose_settings
@@ -15,7 +16,6 @@ from memory_app.install import installer
 from memory_app.night import scheduling, stages
 from memory_query import render
 from memory_query.search import search
-from memory_tiered import config_writing
 from memory_tiered.config import LANGUAGES
 from memory_tiered.editing import importing
 from memory_tiered.records import entries

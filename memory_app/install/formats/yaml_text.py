@@ -32,8 +32,18 @@ def put(text: str, keys: Keys, value: object) -> str:
     if old:
         return _replace(text, old, _block(value, margin))
     place = _line_end(text, _end(parent)) if parent and len(keys) > 1 else len(text)
-    above = text[:place] if text[:place][-1:] in ("", "\n") else text[:place] + "\n"
-    return f"{above}{margin}{key}:{_block(value, margin)}\n{text[place:]}"
+    return _insert(text, place, f"{margin}{key}:{_block(value, margin)}")
+
+
+def put_line(text: str, key: str, value: object) -> str:
+    """Set a top-level key on one line. A new one goes below its commented example, and comments in an old one stay."""
+    top = _mapping(text, ())
+    if top and (old := _pair(top, key)):
+        start = old[0].start_mark.index
+        comments = re.findall(r"^[ \t]*#.*\n", text[start : _end(old[1])], re.MULTILINE)
+        return text[:start] + "".join(comments) + _replace(text, old, f" {_flow(value)}")[start:]
+    example = re.search(rf"^# {key}:.*\n", text, re.MULTILINE)
+    return _insert(text, example.end() if example else len(text), f"{key}: {_flow(value)}")
 
 
 def drop(text: str, keys: Keys) -> str:
@@ -50,7 +60,7 @@ def drop(text: str, keys: Keys) -> str:
 
 
 def _mapping(text: str, keys: Keys) -> yaml.MappingNode | None:
-    node = yaml.compose(text, yaml.SafeLoader)
+    node = yaml.compose(text.replace("\xa0", " "), yaml.SafeLoader)  # text from a web page has no-break spaces
     for key in keys:
         if not (isinstance(node, yaml.MappingNode) and (pair := _pair(node, key))):
             raise ValueError("the section is merged in from elsewhere")
@@ -73,9 +83,15 @@ def _line_end(text: str, place: int) -> int:
     return text.find("\n", place - 1) + 1 or len(text)
 
 
+def _insert(text: str, place: int, lines: str) -> str:
+    above = text[:place] if text[:place][-1:] in ("", "\n") else text[:place] + "\n"
+    return f"{above}{lines}\n{text[place:]}"
+
+
 def _replace(text: str, pair: _Pair, written: str) -> str:
     """A comment after the old value stays on the line of its key."""
-    start, end = text.index(":", pair[0].end_mark.index) + 1, _end(pair[1])
+    start = text.index(":", pair[0].end_mark.index) + 1
+    end = start + len(text[start : _end(pair[1])].rstrip())  # a text under | or > takes in its last line break
     comment = text[end : _line_end(text, end)].rstrip("\n")
     first, line_break, rest = written.partition("\n")
     return text[:start] + first + comment + line_break + rest + text[end + len(comment) :]

@@ -6,8 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from memory_app import first_run
-from memory_tiered import config_writing
+from memory_app import config_writing, first_run
 from memory_tiered.config import load_config
 from memory_tiered.errors import ConfigError
 from tests.support.paths import AGENT_HOMES
@@ -95,6 +94,19 @@ def test_a_setting_is_changed_and_the_rest_of_the_file_stays(home):
     assert config.file.read_text() == (
         '# mine\n  # a client\nsealed: ["acme", "zenith"]\n\n# keep\nlanguage: ru  # why\nexclude: ["diary"]\n'
     )
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("# vault: ~/Notes\n\n# more\n", '# vault: ~/Notes\nvault: "new"\n\n# more\n'),
+        ("vault:\xa0old  # why\n", 'vault: "new"  # why\n'),
+        ("vault: >\n  old\nlanguage: ru\n", 'vault: "new"\nlanguage: ru\n'),
+    ],
+)
+def test_a_setting_takes_the_place_that_the_file_has_for_it(home, before, after):
+    (home / "config.yaml").write_text(before, encoding="utf-8")
+    assert config_writing.update(load_config(home), {"vault": "new"}).file.read_text() == after
 
 
 def test_a_file_that_cannot_be_edited_is_left_alone(home):
