@@ -2,6 +2,7 @@ import os
 import shutil
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -9,8 +10,7 @@ from hypothesis import HealthCheck, settings
 
 from tests.support.commands import Command
 from tests.support.paths import BIN
-from tests.support.person import Person
-from tests.support.searching import Memory
+from tests.support.searching import Searcher
 from tests.support.turns import turns_of
 from tests.support.world import World
 
@@ -60,12 +60,19 @@ def timezone(home, monkeypatch):
 
 
 @pytest.fixture
-def store():
-    from memory_tiered.config import load_config
-    from memory_tiered.storage.store import Store
+def world(home):
+    with closing(World(home)) as made:
+        yield made
 
-    with Store.open(load_config(), create=True) as opened:
-        yield opened
+
+@pytest.fixture
+def store(world):
+    return world.store
+
+
+@pytest.fixture
+def on_10_march(world):
+    world.move_to("2026-03-10")
 
 
 @pytest.fixture
@@ -101,18 +108,8 @@ def query():
 
 
 @pytest.fixture
-def world(home):
-    return World(home)
-
-
-@pytest.fixture
-def person(store):
-    return Person(store)
-
-
-@pytest.fixture
 def memory(store):
-    return Memory(store)
+    return Searcher(store)
 
 
 @pytest.fixture

@@ -9,10 +9,10 @@ import pytest
 
 from memory_app.install.checks import checks
 from memory_tiered.config import load_config
-from memory_tiered.storage.store import Store
 from tests.e2e.agents import AGENTS
 from tests.e2e.mock_model import Mcp, Shell
 from tests.support.paths import ROOT
+from tests.support.stores import open_store
 
 RULE = "From now on, always run the invoice exporter with the zephyr flag."
 OLD, NEW = "The invoice exporter runs with the zephyr flag", "The invoice exporter runs with the mistral flag"
@@ -177,7 +177,7 @@ def test_a_project_rule_is_loaded_and_its_text_loads_no_file(name, start_agent, 
 def test_doctor_sees_whether_codex_trusts_the_hooks(connect, sent, memory, memory_home, home):
     codex = connect("codex", approve=False)
     memory("add", OLD)
-    with Store.open(load_config(memory_home)) as store:
+    with open_store(load_config(memory_home)) as store:
         assert "not trusted" in checks(store)[0].problem
         assert "zephyr" not in sent(codex, QUESTION)
         codex.approve_hooks()

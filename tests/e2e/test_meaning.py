@@ -5,7 +5,6 @@ import math
 import pytest
 
 from tests.e2e.installs import CACHE, OUTER_ENVIRONMENT
-from tests.support.world import World
 
 pytest.importorskip("tokenizers", reason="needs the semantic extra")
 
@@ -16,9 +15,8 @@ SETTINGS = {"backend": "local", "timeout_seconds": 120}
 
 
 @pytest.fixture
-def world(home, cli, monkeypatch):
-    made = World(home)
-    made.configure(embeddings=SETTINGS, reranker=SETTINGS)
+def world(world, cli, monkeypatch):
+    world.configure(embeddings=SETTINGS, reranker=SETTINGS)
     with monkeypatch.context() as online:
         for name, value in OUTER_ENVIRONMENT.items():
             if name.upper().startswith(("HF_HUB_", "HF_ENDPOINT", "SSL_CERT")) or name.upper().endswith("_PROXY"):
@@ -27,7 +25,7 @@ def world(home, cli, monkeypatch):
         assert cli.json("embed", "--yes")["done"]
     monkeypatch.setenv("HF_HOME", str(CACHE / "huggingface"))
     monkeypatch.setenv("HF_ENDPOINT", "no-hub")  # any request would fail
-    return made
+    return world
 
 
 def test_search_crosses_wordings_and_languages(world, cli, query):

@@ -12,9 +12,9 @@ from memory_query.store import FORMAT_VERSION
 from memory_tiered import timeline
 from memory_tiered.config import load_config
 from memory_tiered.records import entries
-from memory_tiered.storage.store import Store
 from tests.support import nights
 from tests.support.paths import FIXTURES
+from tests.support.stores import open_store
 
 STORES = FIXTURES / "stores"
 
@@ -25,7 +25,7 @@ def narrowed(records, expected):
 
 
 def assert_same_history(expected):
-    with Store.open(load_config()) as store:
+    with open_store() as store:
         for name, versions in expected.items():
             found = json.loads(json.dumps([timeline.record(each) for each in entries.history(store, name)]))
             assert narrowed(found, versions) == versions

@@ -9,7 +9,6 @@ import pytest
 from cron.runner import night_lock
 from memory_tiered.config import load_config
 from tests.support.nights import MODEL, line
-from tests.support.world import World
 
 WATCHING = """
 import json, sys
@@ -19,11 +18,6 @@ sys.addaudithook(lambda event, given: event == "open" and str(given[0]) == sys.a
 for words in json.loads(sys.argv[2]):
     print("exit", cli(words, standalone_mode=False))
 """
-
-
-@pytest.fixture
-def world(home):
-    return World(home)
 
 
 def test_no_command_opens_the_store_as_a_plain_file(world, cli):
@@ -83,6 +77,7 @@ def test_a_forgotten_lesson_stays_so_when_its_session_grows_and_a_model_reads_it
 
 def test_past_a_limit_that_item_alone_is_refused_by_name(world, cli, home):
     inbox = load_config().inbox
+    inbox.mkdir(parents=True)
     lines = [line("s", "First"), line("s", "x" * 5_000_000, 1), '{"a":' * 100_000 + "\n", line("s", "Last", 2)]
     (inbox / "big.jsonl").write_text("".join(lines))
     (harvest,) = [stage for stage in cli.json("harvest") if stage["stage"] == "harvest"]

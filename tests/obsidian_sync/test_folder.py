@@ -4,23 +4,22 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from memory_tiered.config import load_config
-from memory_tiered.editing import edits
 from memory_tiered.errors import MemoryTieredError
 from memory_tiered.forget import forgetting, planning
 from memory_tiered.records import entries, vault
 from memory_tiered.report import Report
 from memory_tiered.storage import backups
-from memory_tiered.storage.store import Store
 from memory_tiered.transfer import restoring
 from obsidian_sync import how_to_open, sync, writer
 from tests.support import vault_checker
+from tests.support.stores import open_store
 
 
-def test_nothing_new_writes_nothing_and_one_change_only_what_shows_it(filled):
-    before, store_before = filled.stamps(), filled.store.conn.total_changes
+def test_nothing_new_writes_nothing_and_one_change_only_what_shows_it(world, filled):
+    before, store_before = filled.stamps(), world.store.conn.total_changes
     assert +filled.sync().counts == {}
-    assert (filled.stamps(), filled.store.conn.total_changes) == (before, store_before)
-    edits.change(filled.store, "L2-4", "The staging port is 7070.")
+    assert (filled.stamps(), world.store.conn.total_changes) == (before, store_before)
+    world.change("L2-4", "The staging port is 7070.")
     filled.sync()
     written = {
         str(path.relative_to(filled.root)) for path, stamp in filled.stamps().items() if before.get(path) != stamp
@@ -29,24 +28,24 @@ def test_nothing_new_writes_nothing_and_one_change_only_what_shows_it(filled):
     assert vault_checker.faults(filled.root) == []
 
 
-def test_a_dry_run_counts_and_writes_nothing(filled):
+def test_a_dry_run_counts_and_writes_nothing(world, filled):
     filled.edit("L2-4", "8080", "9090")
     before, report = filled.stamps(), Report("sync")
-    with Store.open(load_config(), dry_run=True, now=filled.store.clock) as copy:
+    with open_store(dry_run=True, now=world.store.clock) as copy:
         sync(copy, report)
     assert filled.stamps() == before
-    assert filled.entry("L2-4").version == 1
+    assert world.get("L2-4").version == 1
     assert +report.counts == +filled.sync().counts
 
 
-def test_a_name_follows_its_title_unless_the_person_links_to_it(vault):
+def test_a_name_follows_its_title_unless_the_person_links_to_it(world, vault):
     main = vault.inside_obsidian()
-    vault.add("The staging port is 8080.")
-    vault.add("Backups run on Sundays.")
+    world.add("The staging port is 8080.")
+    world.add("Backups run on Sundays.")
     vault.sync()
     (main / "Plan.md").write_text(f"See [[{vault.path('L2-1').stem}]].")
-    edits.change(vault.store, "L2-1", "The staging port is 7070.")
-    edits.change(vault.store, "L2-2", "Backups run on Mondays.")
+    world.change("L2-1", "The staging port is 7070.")
+    world.change("L2-2", "Backups run on Mondays.")
     vault.sync()
     assert vault.path("L2-1").stem == "The staging port is 8080 (L2-1)"
     assert vault.path("L2-2").stem == "Backups run on Mondays (L2-2)"
@@ -54,21 +53,21 @@ def test_a_name_follows_its_title_unless_the_person_links_to_it(vault):
 
 
 @pytest.mark.parametrize("place", ["Memory/Mine/Ports.md", "Elsewhere/Ports.md"])
-def test_a_moved_note_is_followed_to_the_end(vault, place):
+def test_a_moved_note_is_followed_to_the_end(world, vault, place):
     moved = vault.inside_obsidian() / place
-    vault.add("The staging port is 8080.")
+    world.add("The staging port is 8080.")
     vault.sync()
     vault.edit("L2-1", "8080", "9090")
     moved.parent.mkdir()
     vault.path("L2-1").rename(moved)
     vault.sync()
-    assert vault.entry("L2-1").version == 2
-    edits.change(vault.store, "L2-1", "The staging port is 7070.")
+    assert world.get("L2-1").version == 2
+    world.change("L2-1", "The staging port is 7070.")
     vault.sync()
     assert "7070" in moved.read_text(encoding="utf-8")
     assert "[[Ports|L2-1]]" in vault.read("Home")
     assert not list(vault.root.glob("Lessons/*"))
-    forgetting.forget_entry(vault.store, "L2-1")
+    world.forget("L2-1")
     vault.sync()
     assert not moved.exists()
 
@@ -82,7 +81,7 @@ def test_links_that_obsidian_rewrote_are_no_edit(filled):
     assert vault_checker.faults(filled.root) == []
 
 
-def test_the_persons_files_and_settings_are_never_touched(vault):
+def test_the_persons_files_and_settings_are_never_touched(world, vault):
     main = vault.inside_obsidian()
     names = [
         ".obsidian/app.json",
@@ -94,10 +93,10 @@ def test_the_persons_files_and_settings_are_never_touched(vault):
     for name in names:
         (main / name).parent.mkdir(parents=True, exist_ok=True)
         (main / name).write_text("mine")
-    vault.add("Use uv.")
+    world.add("Use uv.")
     vault.sync()
     assert "[[Memory/Review|" in vault.read("Home - 2")
-    forgetting.forget_entry(vault.store, "L2-1")
+    world.forget("L2-1")
     vault.sync()
     assert [(main / name).read_text() for name in names] == ["mine"] * len(names)
 
@@ -105,22 +104,22 @@ def test_the_persons_files_and_settings_are_never_touched(vault):
 @pytest.mark.parametrize(
     "suffix", [" (Conflicted copy phone 202605101200)", ".sync-conflict-20260510-ABC", " 2", "-PC"]
 )
-def test_a_conflict_copy_is_not_an_edit(filled, suffix):
+def test_a_conflict_copy_is_not_an_edit(world, filled, suffix):
     path = filled.path("L2-4")
     copy = path.with_stem(path.stem + suffix)
     copy.write_text(filled.read("L2-4").replace("8080", "9090"), encoding="utf-8")
     assert +filled.sync().counts == {}
-    forgetting.forget_entry(filled.store, "L2-4")
+    world.forget("L2-4")
     assert "conflict copies" in filled.sync().problems[0]
     assert filled.sync().problems == []
     assert copy.exists()
 
 
-def test_an_offloaded_note_waits_and_then_catches_up(filled):
+def test_an_offloaded_note_waits_and_then_catches_up(world, filled):
     path, content = filled.path("L2-4"), filled.read("L2-4")
     placeholder = path.rename(path.with_name(f".{path.name}.icloud"))
     assert +filled.sync().counts == {}
-    edits.change(filled.store, "L2-4", "The staging port is 7070.")
+    world.change("L2-4", "The staging port is 7070.")
     assert "offloaded" in filled.sync().problems[0]
     assert not list(filled.root.rglob("*(L2-4).md"))
     placeholder.unlink()
@@ -130,9 +129,9 @@ def test_an_offloaded_note_waits_and_then_catches_up(filled):
     assert vault_checker.faults(filled.root) == []
 
 
-def test_a_missing_parent_is_reported_and_a_missing_folder_comes_back(vault):
+def test_a_missing_parent_is_reported_and_a_missing_folder_comes_back(world, vault):
     main = vault.inside_obsidian()
-    vault.add("Use uv.")
+    world.add("Use uv.")
     vault.sync()
     before = vault.contents()
     shutil.rmtree(main)
@@ -147,62 +146,62 @@ def test_a_missing_parent_is_reported_and_a_missing_folder_comes_back(vault):
 
 def test_another_stores_vault_is_left_alone(filled, home):
     before, report = filled.stamps(), Report("sync")
-    with Store.open(load_config(db=home / "other.db"), create=True) as other:
+    with open_store(load_config(db=home / "other.db"), create=True) as other:
         sync(other, report)
     assert "another store" in report.problems[0]
     assert filled.stamps() == before
 
 
-def test_forgotten_words_leave_every_page_name_and_link(filled):
-    session = filled.session("Ask zebrafish for access", times=["2026-04-01T10:00:00Z"], project="zebrafish")
-    filled.principle("Ask for access early.", [filled.lesson("zebrafish grants access.", session), "L2-1"])
+def test_forgotten_words_leave_every_page_name_and_link(world, filled):
+    session = world.session("Ask zebrafish for access", times=["2026-04-01T10:00:00Z"], project="zebrafish")
+    world.principle("Ask for access early.", [world.learn_from(session, "zebrafish grants access."), "L2-1"])
     filled.sync()
     filled.append("zebrafish (project)", "\nzebrafish pays late.\n")
     filled.sync()
     filled.append("L2-5", "\nA note on zebrafish that no sync has read.\n")
-    forgetting.apply(filled.store, planning.preview_project(filled.store, "zebrafish"))
-    assert b"zebrafish" not in filled.store.config.db.read_bytes()
+    forgetting.apply(world.store, planning.preview_project(world.store, "zebrafish"))
+    assert b"zebrafish" not in world.store.config.db.read_bytes()
     filled.sync()
     assert filled.mentions("zebrafish") == []
-    assert b"zebrafish" not in filled.store.config.db.read_bytes()
+    assert b"zebrafish" not in world.store.config.db.read_bytes()
     assert not list(filled.root.rglob("2026-04-01*"))
     assert vault_checker.faults(filled.root) == []
 
 
-def test_a_link_of_the_persons_does_not_keep_an_erased_title(vault):
-    vault.add("Ask zebrafish for access.")
+def test_a_link_of_the_persons_does_not_keep_an_erased_title(world, vault):
+    world.add("Ask zebrafish for access.")
     vault.sync()
     (vault.root / "Plan.md").write_text(f"[[{vault.path('L2-1').stem}]]")
-    edits.correct(vault.store, "L2-1", "Ask")
-    with vault.store.write() as conn:
+    world.correct("L2-1", "Ask")
+    with world.store.write() as conn:
         conn.execute("DELETE FROM versions WHERE version = 1")
     vault.sync()
     assert vault.mentions("zebrafish") == ["Plan.md"]
 
 
-def test_a_forgotten_inbox_note_stays_forgotten(filled):
+def test_a_forgotten_inbox_note_stays_forgotten(world, filled):
     (filled.root / "Memory inbox" / "a.md").write_text("Zebrafish grants access.")
     filled.sync()
-    forgetting.forget_entry(filled.store, "L2-5")
+    world.forget("L2-5")
     assert "yours to delete" in filled.sync().problems[0]
     assert filled.mentions("Zebrafish") == ["Memory inbox/a.md"]
 
 
-def test_a_project_that_becomes_sealed_leaves_and_can_return(filled):
+def test_a_project_that_becomes_sealed_leaves_and_can_return(world, filled):
     filled.append("L2-3", "\nMy remark.\n")
-    filled.configure("sealed: [blog]")
-    filled.add("The blog has drafts.", project="blog")
+    world.configure(sealed=["blog"])
+    world.add("The blog has drafts.", project="blog")
     filled.sync()
     assert [name for word in ("blog", "stale cache", "drifted", "My remark") for name in filled.mentions(word)] == []
     assert vault_checker.faults(filled.root) == []
-    filled.configure("")
+    world.configure(sealed=[])
     filled.sync()
     assert filled.read("L2-3").endswith("My remark.\n")
 
 
 @pytest.mark.parametrize("recorded", [True, False])
 @pytest.mark.parametrize("files", [1, 3])
-def test_a_sync_that_is_cut_short_is_made_good(filled, monkeypatch, files, recorded):
+def test_a_sync_that_is_cut_short_is_made_good(world, filled, monkeypatch, files, recorded):
     real, left = writer.write_if_changed, iter(range(files))
 
     def write_some(path, data):
@@ -210,8 +209,8 @@ def test_a_sync_that_is_cut_short_is_made_good(filled, monkeypatch, files, recor
             raise OSError("disk full")
         return real(path, data)
 
-    edits.change(filled.store, "L2-1", "Install packages with bun.")
-    filled.add("Backups run on Sundays.")
+    world.change("L2-1", "Install packages with bun.")
+    world.add("Backups run on Sundays.")
     with monkeypatch.context() as patch:
         patch.setattr(writer, "write_if_changed", write_some)
         if not recorded:  # as after SIGKILL
@@ -223,17 +222,17 @@ def test_a_sync_that_is_cut_short_is_made_good(filled, monkeypatch, files, recor
     shutil.rmtree(filled.root)
     filled.sync()
     assert mended == filled.contents()
-    assert vault.own_parts(filled.store) == {}
+    assert vault.own_parts(world.store) == {}
 
 
-def test_an_edit_made_during_a_sync_is_not_overwritten(filled, monkeypatch):
+def test_an_edit_made_during_a_sync_is_not_overwritten(world, filled, monkeypatch):
     real = writer.Writer.write
 
     def edit_first(*arguments):
         filled.append("L2-4", "\nTyped just now.\n")
         real(*arguments)
 
-    edits.change(filled.store, "L2-4", "The staging port is 7070.")
+    world.change("L2-4", "The staging port is 7070.")
     with monkeypatch.context() as patch:
         patch.setattr(writer.Writer, "write", edit_first)
         filled.sync()
@@ -243,33 +242,32 @@ def test_an_edit_made_during_a_sync_is_not_overwritten(filled, monkeypatch):
 
 
 @pytest.mark.parametrize("damaged", [False, True])
-def test_notes_written_after_a_backup_are_no_edits_once_it_is_restored(filled, damaged):
-    config, before = filled.store.config, filled.contents()
-    backup = backups.save(filled.store.conn, config, "test")
-    edits.change(filled.store, "L2-4", "The staging port is 7070.")
-    filled.add("Backups run on Sundays.")
+def test_notes_written_after_a_backup_are_no_edits_once_it_is_restored(world, filled, damaged):
+    config, before = world.store.config, filled.contents()
+    backup = backups.save(world.store.conn, config, "test")
+    world.change("L2-4", "The staging port is 7070.")
+    world.add("Backups run on Sundays.")
     filled.sync()
-    filled.store.close()
+    world.close()
     if damaged:
         config.db.write_bytes(b"damaged" * 1000)
     restoring.restore(config, backup)
-    filled.configure("")
     assert filled.sync().problems == []
-    assert filled.entry("L2-4").version == 1
+    assert world.get("L2-4").version == 1
     assert filled.contents() == before
 
 
-def test_many_processes_at_once(filled, cli):
+def test_many_processes_at_once(world, filled, cli):
     filled.edit("L2-4", "8080", "9090")
     texts = ["Tabs are banned.", "Meetings start at ten.", "Logs rotate weekly.", "Anna owns billing."]
     with ThreadPoolExecutor(len(texts)) as pool:
         assert [done.stderr for done in pool.map(lambda text: cli("add", text), texts)] == [""] * len(texts)
-    assert filled.entry("L2-4").version == 2
-    assert len(list(filled.root.glob("Lessons/*"))) == len(entries.current(filled.store, "L2")) == 8
+    assert world.get("L2-4").version == 2
+    assert len(list(filled.root.glob("Lessons/*"))) == len(entries.current(world.store, "L2")) == 8
     assert vault_checker.faults(filled.root) == []
 
 
-def test_how_to_open(vault):
-    assert "picker hides it" in how_to_open(vault.store.config)
+def test_how_to_open(world, vault):
+    assert "picker hides it" in how_to_open(world.store.config)
     vault.inside_obsidian()
-    assert how_to_open(vault.store.config).endswith("%2FMain%2FMemory%2FHome.md")
+    assert how_to_open(world.store.config).endswith("%2FMain%2FMemory%2FHome.md")

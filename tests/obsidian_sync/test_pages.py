@@ -5,7 +5,6 @@ import yaml
 
 from cron.runner import Stage, run_stages
 from memory_tiered.config import LANGUAGES
-from memory_tiered.editing import edits
 from memory_tiered.errors import ConfigError, StoreError
 from memory_tiered.records import versions
 from memory_tiered.transcript import Recall
@@ -35,9 +34,9 @@ def test_properties_are_typed(filled):
     assert (properties["tags"], properties["aliases"]) == (["memory/lesson"], ["Install packages with pnpm"])
 
 
-def test_home_groups_principles_and_never_passes_off_a_draft(filled):
-    filled.principle("cache, lock", ["L2-2", "L2-3"], kind="draft", category="testing")
-    edits.change(filled.store, "L2-1", "Install packages with bun.")
+def test_home_groups_principles_and_never_passes_off_a_draft(world, filled):
+    world.principle("cache, lock", ["L2-2", "L2-3"], kind="draft", category="testing")
+    world.change("L2-1", "Install packages with bun.")
     filled.sync()
     home = filled.read("Home")
     assert "|Tools]]\n\n- Keep builds reproducible. *(needs a look)*" in home
@@ -46,13 +45,13 @@ def test_home_groups_principles_and_never_passes_off_a_draft(filled):
     assert "memory/principle" not in filled.read("L3-2")
 
 
-def test_home_tells_of_a_failed_stage_without_its_words(filled):
+def test_home_tells_of_a_failed_stage_without_its_words(world, filled):
     def fail(store, report):
         raise StoreError("/clients/acme is locked")
 
     def night(promote):
         stages = {"harvest": lambda *_: None, "promote": promote, "sync": sync}
-        run_stages(filled.store, [Stage(name, run, name) for name, run in stages.items()])
+        run_stages(world.store, [Stage(name, run, name) for name, run in stages.items()])
         return filled.read("Home")
 
     assert "No night has run yet" in filled.read("Home")
@@ -61,12 +60,12 @@ def test_home_tells_of_a_failed_stage_without_its_words(filled):
     assert "[!success]" in night(lambda *_: None)
 
 
-def test_a_brief_tells_the_day(filled):
+def test_a_brief_tells_the_day(world, filled):
     searches = [
         Recall("a", "2026-05-10T11:00:00Z", "proxy settings", []),
         Recall("b", "2026-05-10T11:00:00Z", "npm", ["L2-1"]),
     ]
-    filled.session("Look into the proxy", times=["2026-05-10T11:00:00Z"], recalls=searches)
+    world.session("Look into the proxy", times=["2026-05-10T11:00:00Z"], recalls=searches)
     filled.sync()
     first, second, week = map(filled.read, ["2026-05-09 brief", "2026-05-10 brief", "2026-W19"])
     assert "    - CI runs" in first
@@ -77,16 +76,16 @@ def test_a_brief_tells_the_day(filled):
     assert not list(filled.root.rglob("2026-05-11*"))
 
 
-def test_work_is_filed_under_the_local_day(vault, timezone):
+def test_work_is_filed_under_the_local_day(world, vault, timezone):
     timezone("Asia/Tokyo")
-    vault.session("Late work", times=["2026-05-08T16:10:00Z"])
+    world.session("Late work", times=["2026-05-08T16:10:00Z"])
     vault.sync()
     assert "Late work" in vault.read("2026-05-09 brief")
     assert not list(vault.root.rglob("2026-05-08*"))
 
 
-def test_a_long_session_reports_its_outcome_only_on_its_last_day(vault):
-    vault.session(
+def test_a_long_session_reports_its_outcome_only_on_its_last_day(world, vault):
+    world.session(
         "Migrate", summary="Asked: Move it\nDone: Moved", times=["2026-05-06T10:00:00Z", "2026-05-08T10:00:00Z"]
     )
     vault.sync()
@@ -95,11 +94,11 @@ def test_a_long_session_reports_its_outcome_only_on_its_last_day(vault):
     assert not list(vault.root.rglob("2026-05-07*"))
 
 
-def test_long_lists_are_cut_and_the_index_has_the_rest(vault, monkeypatch):
+def test_long_lists_are_cut_and_the_index_has_the_rest(world, vault, monkeypatch):
     monkeypatch.setattr(catalog, "INDEX_SIZE", 50)
-    with vault.store.write():
+    with world.store.write():
         for number in range(105):
-            vault.lesson(f"Rule {number}.", "L1-1" if number % 10 else vault.session(f"Talk {number}"))
+            world.learn_from("L1-1" if number % 10 else world.session(f"Talk {number}"), f"Rule {number}.")
     vault.sync()
     assert vault_checker.faults(vault.root) == []
     assert "Home links to the full lists" in vault.read("shop (project)")
@@ -109,8 +108,8 @@ def test_long_lists_are_cut_and_the_index_has_the_rest(vault, monkeypatch):
 @pytest.mark.parametrize(
     ("language", "folder", "heading"), [("zh", "经验", "## 依据"), ("ru", "Уроки", "## Основания")]
 )
-def test_a_change_of_language_moves_and_rewords_the_notes(filled, language, folder, heading):
-    filled.configure(f"language: {language}")
+def test_a_change_of_language_moves_and_rewords_the_notes(world, filled, language, folder, heading):
+    world.configure(language=language)
     filled.sync()
     assert filled.path("L2-1").parent.name == folder
     assert heading in filled.read("L2-1")
@@ -128,20 +127,20 @@ def test_every_language_has_every_word():
     assert all(shape(words_in(code)) == shape(words_in("en")) for code in LANGUAGES)
 
 
-def test_the_language_is_the_persons_and_does_not_flip(vault):
-    vault.session("请把构建脚本改成并行的")
+def test_the_language_is_the_persons_and_does_not_flip(world, vault):
+    world.session("请把构建脚本改成并行的")
     vault.sync()
     for _ in range(3):
-        vault.session("Now in English, please", times=["2026-05-10T10:00:00Z"])
+        world.session("Now in English, please", times=["2026-05-10T10:00:00Z"])
     vault.sync()
     assert vault.path("L1-4").parent.name == "会话"
 
 
-def test_an_own_template_is_used_and_still_escapes(filled):
-    folder = filled.store.config.home / "templates" / "vault"
+def test_an_own_template_is_used_and_still_escapes(world, filled):
+    folder = world.store.config.home / "templates" / "vault"
     folder.mkdir(parents=True)
     (folder / "lesson.md.j2").write_text("Mine: {{ entry.title }}\r\n\r\n{{ text }}", encoding="utf-16")
-    filled.add("See ![[Diary]] first.")
+    world.add("See ![[Diary]] first.")
     filled.sync()
     assert "Mine: Install packages with pnpm\n" in filled.read("L2-1")
     assert vault_checker.active_parts(filled.read("L2-5")) == []
@@ -177,8 +176,8 @@ def test_a_night_makes_a_sound_vault_and_a_second_changes_no_file(cli, vault, ho
     assert vault.stamps() == before
 
 
-def test_a_rule_that_the_night_saw_reversed_is_in_the_brief_of_the_day_it_was_said(filled):
+def test_a_rule_that_the_night_saw_reversed_is_in_the_brief_of_the_day_it_was_said(world, filled):
     filled.sync()
-    versions.revise(filled.store, "L2-1", "change", "extract", text="Install with bun.", date="2026-05-11")
+    versions.revise(world.store, "L2-1", "change", "extract", text="Install with bun.", date="2026-05-11")
     filled.sync()
     assert "*Changed:* Install with bun." in filled.read("2026-05-11 brief")

@@ -15,6 +15,7 @@ from memory_tiered.review import questions
 from memory_tiered.text.cleaning import clean
 from obsidian_sync import escaping, note
 from tests.support import vault_checker
+from tests.support.stores import every_entry
 
 ATTACKS = [
     *["<% tp.system() %>", "<%+ 1 %>", "`= this.file`", "`$= dv.x()`", "\n```dataviewjs\nx\n```\n", "\n~~~query\n"],
@@ -58,7 +59,7 @@ def test_the_checker_sees_what_is_not_escaped(attack):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_any_text_in_any_field_is_inert_and_no_false_edit(vault, seed):
+def test_any_text_in_any_field_is_inert_and_no_false_edit(world, vault, seed):
     chance = random.Random(seed)
 
     def text():
@@ -66,7 +67,7 @@ def test_any_text_in_any_field_is_inert_and_no_false_edit(vault, seed):
 
     for _ in range(6):
         project = "p" + text()
-        session = vault.session(
+        session = world.session(
             text(),
             summary=f"Done: {text()}\nOpen: {text()}",
             project=project,
@@ -74,10 +75,10 @@ def test_any_text_in_any_field_is_inert_and_no_false_edit(vault, seed):
             files=[text()],
             commits=[text()],
         )
-        lesson = vault.lesson(text(), session)
-        versions.revise(vault.store, lesson, "change", "person", text=text(), tags=(text(),))
-        vault.principle(text(), [lesson], applies=text(), category=text())
-        questions.ask(vault.store, "edit_clash", vault.entry(lesson), detail={"text": text()})
+        lesson = world.learn_from(session, text())
+        versions.revise(world.store, lesson, "change", "person", text=text(), tags=(text(),))
+        world.principle(text(), [lesson], applies=text(), category=text())
+        questions.ask(world.store, "edit_clash", world.get(lesson), detail={"text": text()})
     vault.sync()
     assert vault_checker.faults(vault.root) == []
     for path in vault.root.rglob("*.md"):
@@ -85,31 +86,31 @@ def test_any_text_in_any_field_is_inert_and_no_false_edit(vault, seed):
         assert vault_checker.active_parts(content) == [], content
         path.write_bytes(content.replace("\n", "\r\n").encode())
     report = vault.sync()
-    assert (+report.counts, report.problems, own_parts(vault.store)) == ({}, [], {})
+    assert (+report.counts, report.problems, own_parts(world.store)) == ({}, [], {})
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_small_syncs_end_in_the_vault_that_one_full_sync_makes(filled, seed):
-    chance, store = random.Random(seed), filled.store
+def test_small_syncs_end_in_the_vault_that_one_full_sync_makes(world, filled, seed):
+    chance, store = random.Random(seed), world.store
 
     def some(tier):
-        return chance.choice(entries.select(store, "tier = ?", [tier])).id
+        return chance.choice([each for each in every_entry(store) if each.tier == tier]).id
 
     def words():
         return f"Text number {chance.randrange(10**6)}."
 
     steps = [
-        lambda: filled.session(
+        lambda: world.session(
             words(), times=[f"2026-05-{chance.randint(1, 9):02}T10:00:00Z"], project=chance.choice("abc")
         ),
-        lambda: filled.lesson(words(), some("L1")),
-        lambda: filled.principle(words(), [some("L2"), some("L2")], category=chance.choice(["code", "data"])),
+        lambda: world.learn_from(some("L1"), words()),
+        lambda: world.principle(words(), [some("L2"), some("L2")], category=chance.choice(["code", "data"])),
         lambda: evidence.cite(store, some("L2"), f"{some('L1')}.1", words()),
         lambda: evidence.rest_on(store, some("L3"), [some("L2")]),
         lambda: edits.correct(store, some(chance.choice(entries.TIERS)), words()),
         lambda: edits.end(store, some(chance.choice(entries.TIERS))),
         lambda: edits.merge(store, some("L2"), some("L2")),
-        lambda: forgetting.forget_entry(store, filled.add(words())),
+        lambda: forgetting.forget_entry(store, world.add(words()).id),
     ]
     for step in chance.sample(steps * 2, k=len(steps) * 2):
         with suppress(MemoryTieredError):

@@ -12,9 +12,9 @@ from datetime import UTC, datetime
 from memory_app.demo import write_week
 from memory_app.health import doctor
 from memory_tiered.config import load_config
-from memory_tiered.storage.store import Store
 from tests.support import vault_checker
 from tests.support.paths import AGENT_HOMES, SUPPORT
+from tests.support.stores import open_store
 
 MODEL = {"backend": "command", "command": [sys.executable, "-IS", str(SUPPORT / "fake_model.py")]}
 _KNOWLEDGE = (
@@ -43,7 +43,7 @@ def knowledge():
 def outcome():
     """The knowledge and the names of the notes, once the store and the vault have been found sound."""
     config = load_config()
-    with Store.open(config) as store:
+    with open_store(config) as store:
         assert [finding.problem for finding in doctor.examine(store)] == []
     assert vault_checker.faults(config.vault) == []
     assert {file.suffix for file in config.backups.iterdir()} == {".db"}

@@ -1,11 +1,12 @@
 from memory_query import render
 from memory_query.search import search
-from memory_tiered.records import sealing, sessions, versions
+from memory_tiered.records import sealing, versions
 from memory_tiered.records.entries import Content
 from memory_tiered.transcript import Message, Session, Summary
+from tests.support.stores import save_session
 
 
-class Memory:
+class Searcher:
     """A real store, with short ways to fill it and to search it."""
 
     def __init__(self, store):
@@ -31,9 +32,7 @@ class Memory:
             Message(f"{name}.{n}", "assistant" if n % 2 else "user", text, f"{day}T10:00:00Z")
             for n, text in enumerate(texts)
         ]
-        summary = Summary("A talk", "A talk.")
-        session = Session(agent, name, messages)
-        return sessions.save(self.store, session, lambda: self.project(project), lambda *_: summary)[0]
+        return save_session(self.store, Session(agent, name, messages), project, Summary("A talk", "A talk."))
 
     def project(self, name):
         return name and sealing.project_named(self.store, str(name))

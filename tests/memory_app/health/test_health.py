@@ -8,7 +8,6 @@ import pytest
 
 from memory_app.health.status import night_findings
 from memory_tiered.config import load_config
-from memory_tiered.editing import adding
 from memory_tiered.report import Report
 from memory_tiered.storage import backups
 from memory_tiered.transfer import restoring
@@ -31,8 +30,8 @@ def damage(file):
     file.write_bytes(data[:4096] + b"\xff" * 40_000 + data[44_096:])
 
 
-def test_nightly_backups_are_rotated(store):
-    adding.add_text(store, "Use tabs in Go files")
+def test_nightly_backups_are_rotated(world, store):
+    world.add("Use tabs in Go files")
     for days in range(0, 150, 5):
         store.clock = lambda days=days: datetime(2026, 1, 1, 12).astimezone() + timedelta(days=days)
         restoring.back_up(store, Report("backup"))
@@ -41,8 +40,8 @@ def test_nightly_backups_are_rotated(store):
     assert restoring.inspect(backups.existing(store.config)[0]) == {"L2": 1}
 
 
-def test_a_backup_that_was_killed_is_cleared_away_but_not_one_in_progress(store):
-    adding.add_text(store, "Use tabs in Go files")
+def test_a_backup_that_was_killed_is_cleared_away_but_not_one_in_progress(world, store):
+    world.add("Use tabs in Go files")
     store.config.backups.mkdir()
     old, new = (store.config.backups / f"memory-2026-01-0{day}.partial" for day in (1, 2))
     old.touch()
@@ -126,8 +125,8 @@ def test_a_damaged_store_is_left_alone_and_doctor_names_the_backup(cli):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="modes are POSIX")
-def test_doctor_fixes_the_index_the_permissions_and_an_expiring_transcript(cli, query, store, home):
-    adding.add_text(store, "Use tabs in Go files")
+def test_doctor_fixes_the_index_the_permissions_and_an_expiring_transcript(world, cli, query, store, home):
+    world.add("Use tabs in Go files")
     store.conn.execute("INSERT INTO index_terms (index_terms) VALUES ('delete-all')")
     store.config.db.chmod(0o644)
     weeks_ago = time.time() - 25 * 86_400

@@ -6,13 +6,12 @@ import pytest
 from cron import timetable
 from memory_app.hook import events
 from memory_app.hook.protocol import HookCall
-from memory_tiered.editing import adding
 from tests.support.commands import Command
 
 
 @pytest.fixture
-def save(store):
-    return lambda text, **options: adding.add_text(store, text, **options).entry
+def save(world):
+    return lambda text, **options: world.add(text, **options)
 
 
 @pytest.fixture

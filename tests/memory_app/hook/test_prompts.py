@@ -8,12 +8,9 @@ from hypothesis import strategies as st
 
 from memory_app.hook import frame
 from memory_app.hook.choosing import Offer
-from memory_tiered.config import load_config
 from memory_tiered.editing import edits
-from memory_tiered.prose.summary import summarise
-from memory_tiered.records import sessions
-from memory_tiered.storage.store import Store
 from memory_tiered.transcript import Message, Session
+from tests.support.stores import open_store, save_session
 
 PNPM = "Install dependencies with pnpm, never with npm."
 ASKED = "please install the dependencies"
@@ -67,7 +64,7 @@ def test_a_notification_is_not_a_prompt(ask, save):
 
 def test_transcripts_are_never_given(ask, store):
     said = Message("m", "user", f"{ASKED} and everything else", store.now())
-    sessions.save(store, Session("codex", "s", [said]), lambda: None, summarise)
+    save_session(store, Session("codex", "s", [said]))
     assert ask(ASKED) == ""
 
 
@@ -97,9 +94,9 @@ def test_a_name_alone_brings_up_its_lessons(ask, save, lesson, naming, not_namin
     assert ids(ask(naming)) == [entry.id]
 
 
-def test_a_name_follows_an_edit(ask, save, store):
+def test_a_name_follows_an_edit(world, ask, save):
     entry = save("Marta owns the billing service.")
-    edits.change(store, entry.id, "Ines owns the billing service.")
+    world.change(entry.id, "Ines owns the billing service.")
     assert ask("draft an email to Marta") == ""
     assert ids(ask("draft an email to Ines")) == [entry.id]
 
@@ -108,7 +105,7 @@ def test_a_tool_that_the_person_names_all_day_brings_up_nothing(ask, save, store
     save("Docker images are built nightly.")
     assert ask("is docker slow on this laptop?", session_id="early")
     said = [Message(str(n), "user", f"restart docker, attempt {n}", store.now()) for n in range(20)]
-    sessions.save(store, Session("codex", "s", said), lambda: None, summarise)
+    save_session(store, Session("codex", "s", said))
     assert ask("is docker slow on this laptop?") == ""
 
 
@@ -137,13 +134,13 @@ def test_a_fix_from_elsewhere_says_so_unless_it_is_sealed(ask, save, repository,
     prompt = "staging proxy: ECONNRESET"
     assert "(a fix from vault) ECONNRESET" in ask(prompt, session_id="before")
     store.config.file.write_text("sealed: [vault]")
-    Store.open(load_config()).close()
+    open_store().close()
     assert ask(prompt, session_id="outside") == ""
     assert "] ECONNRESET" in ask(prompt, session_id="inside", cwd=vault)
 
 
-def test_what_has_ended_or_expired_is_not_given(ask, save, store):
-    edits.end(store, save(PNPM).id)
+def test_what_has_ended_or_expired_is_not_given(world, ask, save):
+    world.end(save(PNPM).id)
     save("Install dependencies with Yarn for now.", since="2020-01-01", expires="2020-02-01")
     assert ask(f"{ASKED} with pnpm or Yarn") == ""
 
@@ -163,18 +160,18 @@ def test_compaction_ends_the_rest(ask, save):
     assert ask(ASKED)
 
 
-def test_a_change_an_end_and_a_return_are_each_told_once(ask, save, store):
+def test_a_change_an_end_and_a_return_are_each_told_once(world, ask, save, store):
     entry = save(PNPM)
     ask(ASKED)
-    edits.set_pinned(store, entry.id, True)
+    world.pin(entry.id)
     assert ask("ok") == ""
-    edits.change(store, entry.id, "Install dependencies with Bun.")
+    world.change(entry.id, "Install dependencies with Bun.")
     told = ask(ASKED)
     assert ids(told) == [entry.id]
     assert "has changed to: Install dependencies with Bun." in told
     assert "pnpm" not in told
     assert ask(ASKED) == ""
-    edits.end(store, entry.id)
+    world.end(entry.id)
     assert "has ended" in ask("ok")
     assert ask("ok") == ask(ASKED, session_id="another") == ""
     edits.revert(store, entry.id, 1)

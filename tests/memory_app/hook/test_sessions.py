@@ -11,12 +11,11 @@ from pathlib import Path
 import pytest
 
 from memory_app.hook import background, nights, session_end
-from memory_tiered.config import load_config
 from memory_tiered.records import entries, runs
 from memory_tiered.report import Report
 from memory_tiered.review import questions
-from memory_tiered.storage.store import Store
 from tests.support.paths import AGENT_HOMES
+from tests.support.stores import open_store
 
 SESSIONS = json.loads((AGENT_HOMES / "expected.json").read_text(encoding="utf-8"))["sessions"]
 
@@ -144,5 +143,5 @@ def test_a_bot_that_is_open_to_all_tells_nobody_unless_the_owner_opts_in(ask, st
     monkeypatch.setenv("TELEGRAM_ALLOW_ALL_USERS", "true")
     assert ask("deploy this on Friday", "hermes", platform="telegram", chat_type="dm") == ""
     store.config.file.write_text("hermes_shared_chats: true")
-    Store.open(load_config()).close()
+    open_store().close()
     assert "Fridays" in ask("deploy this on Friday", "hermes", platform="telegram", chat_type="group")

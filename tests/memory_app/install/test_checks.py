@@ -3,7 +3,7 @@ import pytest
 from memory_app.install import commands, installer
 from memory_app.install.checks import checks, installed_agents
 from memory_tiered.config import AGENTS, load_config
-from memory_tiered.storage.store import Store
+from tests.support.stores import open_store
 
 
 def test_after_an_install_only_the_trust_of_codex_is_missing(install, store, home):
@@ -64,7 +64,7 @@ def test_what_is_ours_alone_can_be_fixed(install, store, pin, write):
 def test_a_moved_home_is_noticed(cli, home):
     cli("install", "gemini")
     moved = (home / ".memory-tiered").rename(home / "moved")
-    with Store.open(load_config(moved)) as store:
+    with open_store(load_config(moved)) as store:
         assert "which is gone" in checks(store)[0].problem
         installer.install(store, "gemini")
         assert checks(store) == []

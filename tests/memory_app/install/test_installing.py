@@ -10,7 +10,7 @@ import yaml
 
 from memory_app.install import commands, installer, uninstaller
 from memory_tiered.config import AGENTS, load_config
-from memory_tiered.storage.store import Store
+from tests.support.stores import open_store
 
 THEIR_HOOK = {"hooks": [{"type": "command", "command": "notify-send done"}]}
 SETTINGS = {
@@ -193,7 +193,7 @@ def test_a_moved_folder_is_used_and_remembered(install, uninstall, monkeypatch, 
 
 def test_a_second_home_takes_over_and_the_first_leaves_it_alone(install, uninstall, snapshot, home):
     install("claude")
-    with Store.open(load_config(home / ".memory-tiered/second"), create=True) as second:
+    with open_store(load_config(home / ".memory-tiered/second"), create=True) as second:
         assert "takes its place" in installer.install(second, "claude").notes[0]
     assert (home / ".claude/settings.json").read_text().count("memory_hook") == 4
     before = snapshot()

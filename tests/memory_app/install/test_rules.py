@@ -8,7 +8,7 @@ from memory_app.install import block, installer, refresh_rules
 from memory_app.install.checks import checks
 from memory_tiered.editing import adding, edits
 from memory_tiered.report import Report
-from memory_tiered.storage.store import Store
+from tests.support.stores import open_store
 
 GLOBAL_FILES = {
     "claude": ".claude/CLAUDE.md",
@@ -217,7 +217,7 @@ def test_a_dry_run_previews_and_writes_nothing(install, pin, store, snapshot):
     install("claude")
     pin("Answer in short sentences")
     before, report = snapshot(), Report("sync")
-    with Store.open(store.config, dry_run=True) as copy:
+    with open_store(store.config, dry_run=True) as copy:
         refresh_rules(copy, report)
     assert "+- [L2-1] Answer in short sentences" in report.previews[0]
     assert snapshot() == before

@@ -9,8 +9,8 @@ import mcp
 
 from memory_tiered.config import load_config
 from memory_tiered.records import entries
-from memory_tiered.storage.store import Store
 from tests.support.commands import Command
+from tests.support.stores import open_store
 
 PROGRAM = Command("memory-tiered").path
 SERVERS, SAVES, SESSIONS = 8, 6, 40
@@ -63,7 +63,7 @@ def test_eight_servers_and_a_night_write_at_once_on_a_new_store():
         return await asyncio.gather(night(), *map(agent, range(SERVERS)))
 
     _, *replies = asyncio.run(together())
-    with Store.open(config) as store:
+    with open_store(config) as store:
         saved = {entry.text: f"Saved: [{entry.id}] {entry.text}" for entry in entries.current(store, "L2")}
         assert saved == {text: reply for each in replies for text, reply in each.items()}
         assert len(entries.current(store, "L1")) == SESSIONS

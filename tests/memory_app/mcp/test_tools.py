@@ -14,6 +14,7 @@ from memory_tiered.records import entries, evidence
 from memory_tiered.records.entries import Content
 from memory_tiered.review import questions
 from tests.support.paths import ROOT
+from tests.support.stores import every_entry
 
 # Released names and arguments stay for ever. Add to this table, and never take from it.
 READ = {
@@ -108,11 +109,11 @@ def test_a_contradiction_is_pointed_out(call):
         ("export", {"page": 2}, "1 page"),
     ],
 )
-def test_a_refusal_names_its_cause_and_changes_nothing(call, store, tool, arguments, cause):
-    adding.add_text(store, PORT)
-    before = entries.select(store)
+def test_a_refusal_names_its_cause_and_changes_nothing(world, call, store, tool, arguments, cause):
+    world.add(PORT)
+    before = every_entry(store)
     assert cause in call(tool, fails=True, **arguments)
-    assert entries.select(store) == before
+    assert every_entry(store) == before
 
 
 def test_a_faulty_config_is_reported_until_it_is_mended(call, store):
@@ -122,8 +123,8 @@ def test_a_faulty_config_is_reported_until_it_is_mended(call, store):
     assert call("search", query="port").startswith("No hits")
 
 
-def test_edits_are_versions_and_the_past_stays(call, store):
-    adding.add_text(store, PORT, since="2024-01-01")
+def test_edits_are_versions_and_the_past_stays(world, call):
+    world.add(PORT, since="2024-01-01")
     call("edit", id="L2-1", action="change", text="The staging API listens on port 81.", since="2025-01-01", expect=1)
     assert "8080" not in call("search", query="staging port")
     assert "8080" in call("search", query="staging port", as_of="2024-06-01")
@@ -145,8 +146,8 @@ def test_edits_are_versions_and_the_past_stays(call, store):
     assert PORT in call("show", id="L2-2")
 
 
-def test_feedback_moves_trust(call, store):
-    before = adding.add_text(store, PORT).entry
+def test_feedback_moves_trust(world, call, store):
+    before = world.add(PORT)
     call("feedback", id=before.id, verdict="outdated")
     assert entries.get(store, before.id).trust < before.trust
 
@@ -159,8 +160,8 @@ def test_forget_lists_first_and_erases_only_when_confirmed(call, store):
     assert not any(b"8080" in path.read_bytes() for path in store.config.home.rglob("*.[dm][bd]"))
 
 
-def test_a_question_is_listed_and_answered(call, store):
-    older, newer = (adding.add_text(store, text).entry for text in (PORT, PORT.replace("8080", "81")))
+def test_a_question_is_listed_and_answered(world, call, store):
+    older, newer = (world.add(text) for text in (PORT, PORT.replace("8080", "81")))
     questions.ask(store, "conflict", newer, older)
     (question,) = json.loads(call("review"))
     call("answer", question=question["id"], answer="changed", text="The staging API listens on port 443.")
@@ -168,10 +169,8 @@ def test_a_question_is_listed_and_answered(call, store):
     assert call("review") == "[]"
 
 
-def test_a_draft_theme_becomes_a_principle_that_the_night_keeps(call, store, cli):
-    lessons = [
-        adding.add_text(store, f"Retry the {name} upload with backoff.").entry.id for name in ("log", "map", "tax")
-    ]
+def test_a_draft_theme_becomes_a_principle_that_the_night_keeps(world, call, store, cli):
+    lessons = [world.add(f"Retry the {name} upload with backoff.").id for name in ("log", "map", "tax")]
     draft = Content(text="Draft theme on retries.", kind="draft", origin="inferred", date=store.today())
     theme = adding.add(store, "L3", draft, "extract").entry
     evidence.rest_on(store, theme.id, lessons)
@@ -194,9 +193,9 @@ def test_a_summary_is_found_and_outlives_a_night(call, store, cli, home, monkeyp
     assert "[L1-1]" in call("entity", name="redis")
 
 
-def test_a_long_export_comes_in_pages(call, store):
+def test_a_long_export_comes_in_pages(world, call):
     for number in range(6):
-        adding.add_text(store, f"Note{number} " + "word " * 1000)
+        world.add(f"Note{number} " + "word " * 1000)
     pages = [call("export", page=page) for page in (1, 2)]
     assert pages[0].endswith("Page 1 of 2.")
     assert sorted(re.findall(r"Note(\d)", "".join(pages))) == list("012345")
@@ -223,8 +222,8 @@ def test_a_sealed_project_is_seen_only_from_inside(call, client, home, monkeypat
     assert "Zorblat" not in "".join(said)
 
 
-def test_a_sealed_project_cannot_reword_a_shared_entry(call, store, client, monkeypatch):
-    older, newer = (adding.add_text(store, text).entry for text in (PORT, PORT.replace("8080", "81")))
+def test_a_sealed_project_cannot_reword_a_shared_entry(world, call, store, client, monkeypatch):
+    older, newer = (world.add(text) for text in (PORT, PORT.replace("8080", "81")))
     questions.ask(store, "conflict", newer, older)
     monkeypatch.chdir(client)
     assert "sealed" in call("edit", fails=True, id="L2-1", action="change", text="Zorblat listens on port 81.")

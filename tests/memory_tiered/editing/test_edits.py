@@ -4,6 +4,8 @@ from memory_tiered.editing import adding, edits
 from memory_tiered.errors import RefusedError
 from memory_tiered.records import entries, evidence, versions
 
+pytestmark = pytest.mark.usefixtures("on_10_march")
+
 
 def test_the_commands_keep_a_dated_history(cli, query):
     def held_on(day):
@@ -63,7 +65,7 @@ def test_revert_brings_back_an_expired_entry(world):
     entry = adding.add_text(world.store, "The office is shut.", expires="2026-03-11").entry
     world.move_to("2026-03-12")
     edits.revert(world.store, entry.id, 1)
-    assert world.lessons() == ["The office is shut."]
+    assert world.lesson_texts() == ["The office is shut."]
 
 
 def test_an_edit_passes_the_guard(world):
@@ -84,14 +86,14 @@ def test_a_principle_is_flagged_when_its_lesson_changes_or_ends(world, edit):
 def test_the_night_neither_undoes_an_edit_nor_brings_back_what_was_ended(world):
     rules = ["Always use pnpm in this repo.", "Never commit generated files."]
     world.talk("one", rules[0], "OK.", rules[1], "OK.")
-    world.night()
+    world.whole_night()
     edits.correct(world.store, world.lesson_with("pnpm").id, "Always use pnpm 9 in this repo.")
     edits.end(world.store, world.lesson_with("generated").id)
     world.move_to("2026-03-11")
     world.talk("one", "Now the next task.", "Done.")
     world.talk("two", rules[1], "OK.")
-    world.night()
-    assert world.lessons() == ["Always use pnpm 9 in this repo."]
+    world.whole_night()
+    assert world.lesson_texts() == ["Always use pnpm 9 in this repo."]
 
 
 def test_trust_follows_origin_confirmation_and_feedback(world, cli, query):

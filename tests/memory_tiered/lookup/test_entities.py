@@ -1,7 +1,6 @@
 import pytest
 
-from memory_tiered.editing import adding, edits
-from memory_tiered.forget import forgetting
+from memory_tiered.editing import adding
 from memory_tiered.lookup import entities
 from memory_tiered.text.names import aliases_in, mentions, names_in
 
@@ -65,15 +64,15 @@ def found(store, name):
     return sorted(entry.id for entry in entities.about(store, name).entries)
 
 
-def test_everything_about_a_name_follows_aliases_and_edits(store, cli):
+def test_everything_about_a_name_follows_aliases_and_edits(world, store, cli):
     ids = add(store, "Robert owns the k8s cluster.", "Bobby prefers short reviews.", "Kubernetes restarts at noon.")
     assert found(store, "kubernetes") == [ids[0], ids[2]]
     shown = cli.json("entity", "Robert", "--alias", "Bobby")
     assert (shown["kind"], shown["aliases"], shown["related"]) == ("person", ["Bobby"], ["Kubernetes"])
     assert found(store, "bobby") == [*ids[:2], "L2-4"]
     assert {"name": "Robert", "kind": "person", "count": 3} in cli.json("entity")
-    edits.end(store, "L2-4")
-    forgetting.forget_entry(store, ids[0])
+    world.end("L2-4")
+    world.forget(ids[0])
     assert "No entry names" in cli("entity", "Robert").stderr
 
 

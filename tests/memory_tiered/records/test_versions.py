@@ -19,8 +19,8 @@ from memory_tiered.errors import NotFoundError, RefusedError, StaleVersionError
 from memory_tiered.forget import forgetting
 from memory_tiered.records import entries
 from memory_tiered.storage import index
-from memory_tiered.storage.store import Store
 from memory_tiered.transfer import archive
+from tests.support.stores import open_store
 
 DAYS = [(date(2025, 1, 1) + timedelta(days=number)).isoformat() for number in range(12)]
 SUBJECTS = ["walrus", "pelican", "lantern", "quartz", "meadow"]
@@ -172,7 +172,7 @@ def test_random_edits_agree_with_the_model_also_after_export_and_import(store, t
     def opened():
         home = Path(tempfile.mkdtemp(dir=tmp_path))
         shutil.copy(store.config.db, home)
-        copy = Store.open(load_config(home))
+        copy = open_store(load_config(home))
         copy.conn.execute("PRAGMA synchronous = OFF")
         return copy
 

@@ -5,17 +5,16 @@ from datetime import timedelta
 import pytest
 
 from memory_tiered import clock
-from memory_tiered.editing import edits
 from memory_tiered.errors import NotFoundError, RefusedError, StaleVersionError
 from memory_tiered.records import entries
 from memory_tiered.review import answers, pairs, questions
 
 
 @pytest.fixture
-def conflict(person):
-    person.saves("The API listens on port 80", 20)
-    person.saves("The API listens on port 81", 10)
-    return person.night()[0]
+def conflict(world):
+    world.add_earlier("The API listens on port 80", 20)
+    world.add_earlier("The API listens on port 81", 10)
+    return world.review()[0]
 
 
 def texts(store):
@@ -35,10 +34,10 @@ def texts(store):
         ("never ask again", ["80", "81"]),
     ],
 )
-def test_each_answer_to_a_conflict(person, store, conflict, answer, ports):
+def test_each_answer_to_a_conflict(world, store, conflict, answer, ports):
     assert answers.apply(store, conflict.id, answer)
     assert [text[-2:] for text in texts(store)] == ports
-    assert person.night() == []
+    assert world.review() == []
     assert bool(pairs.conflicts(store)) == (answer == "later")
 
 
@@ -49,12 +48,12 @@ def test_a_bad_answer_leaves_the_question_open(store, conflict, answer):
     assert questions.waiting(store) == [conflict]
 
 
-def test_an_answer_applies_once_and_only_to_what_was_shown(person, store, conflict):
-    edits.change(store, "L2-2", "The API listens on port 82")
+def test_an_answer_applies_once_and_only_to_what_was_shown(world, store, conflict):
+    world.change("L2-2", "The API listens on port 82")
     assert questions.waiting(store) == []
     with pytest.raises(StaleVersionError, match="port 82"):
         answers.apply(store, conflict.id, "yes")
-    (again,) = person.night()
+    (again,) = world.review()
     with pytest.raises(NotFoundError):
         answers.apply(store, conflict.id, "yes")
     answers.apply(store, again.id, "no")
@@ -63,63 +62,63 @@ def test_an_answer_applies_once_and_only_to_what_was_shown(person, store, confli
     assert len(texts(store)) == 2
 
 
-def test_later_comes_back_in_a_week(person, store, conflict):
+def test_later_comes_back_in_a_week(world, store, conflict):
     answers.apply(store, conflict.id, "later")
     store.clock = lambda: clock.now() + timedelta(days=7)
-    assert person.night() == [conflict]
+    assert world.review() == [conflict]
 
 
 @pytest.mark.parametrize(("answer", "asked_again"), [("no", True), ("never", False)])
-def test_only_never_outlasts_a_new_text(person, store, conflict, answer, asked_again):
+def test_only_never_outlasts_a_new_text(world, store, conflict, answer, asked_again):
     answers.apply(store, conflict.id, answer)
-    edits.set_pinned(store, "L2-2", True)
-    assert person.night() == []
-    edits.change(store, "L2-2", "The API listens on port 82")
-    assert bool(person.night()) == asked_again
+    world.pin("L2-2")
+    assert world.review() == []
+    world.change("L2-2", "The API listens on port 82")
+    assert bool(world.review()) == asked_again
 
 
-def test_yes_merges_doubles(person, store):
-    person.saves("Run the tests before every commit")
-    person.saves("Before committing, run the test suite")
-    answers.apply(store, person.night()[0].id, "yes")
+def test_yes_merges_doubles(world, store):
+    world.add_earlier("Run the tests before every commit")
+    world.add_earlier("Before committing, run the test suite")
+    answers.apply(store, world.review()[0].id, "yes")
     assert entries.look_up(store, "L2-2").id == "L2-1"
 
 
-def test_a_guess_is_adopted_or_was_never_true(person, store):
-    right, wrong = (person.saves(text, origin="inferred", actor="agent") for text in ("Likes Go", "Hates Mondays"))
-    for question, answer in zip(person.night(), ("yes", "no"), strict=True):
+def test_a_guess_is_adopted_or_was_never_true(world, store):
+    right, wrong = (world.add_earlier(text, origin="inferred", actor="agent") for text in ("Likes Go", "Hates Mondays"))
+    for question, answer in zip(world.review(), ("yes", "no"), strict=True):
         answers.apply(store, question.id, answer)
     assert entries.get(store, right.id).origin == "said"
     past = entries.history(store, wrong.id)[0]
     assert past.until == past.date
 
 
-def test_ending_a_project_spares_pins_and_needs_the_lessons_that_were_shown(person, store):
-    pinned = person.saves("Sign every tag", 60, project="kiosk")
-    person.saves("Build with Gradle", 60, project="kiosk")
-    (first,) = person.night()
+def test_ending_a_project_spares_pins_and_needs_the_lessons_that_were_shown(world, store):
+    pinned = world.add_earlier("Sign every tag", 60, project="kiosk")
+    world.add_earlier("Build with Gradle", 60, project="kiosk")
+    (first,) = world.review()
     store.conn.execute("UPDATE entries SET pinned = 1 WHERE id = ?", [pinned.id])
-    person.saves("The screen is 7 inches", 50, project="kiosk")
+    world.add_earlier("The screen is 7 inches", 50, project="kiosk")
     with pytest.raises(StaleVersionError):
         answers.apply(store, first.id, "no")
-    answers.apply(store, person.night()[0].id, "no")
+    answers.apply(store, world.review()[0].id, "no")
     assert texts(store) == [pinned.text]
 
 
-def test_a_fact_about_the_person_is_saved_with_its_turn(person, store):
-    session = person.says("By the way, I live in Lisbon.", project="shop")
-    answers.apply(store, person.night()[0].id, "yes")
+def test_a_fact_about_the_person_is_saved_with_its_turn(world, store):
+    session = world.say("By the way, I live in Lisbon.", project="shop")
+    answers.apply(store, world.review()[0].id, "yes")
     (fact,) = entries.current(store, "L2")
     assert (fact.text, fact.project, fact.sources) == ("I live in Lisbon.", None, (f"{session}.1",))
-    assert person.night() == []
+    assert world.review() == []
 
 
-def test_a_notes_text_waits_through_further_edits(person, store):
-    lesson = person.saves("Sign every tag")
+def test_a_notes_text_waits_through_further_edits(world, store):
+    lesson = world.add_earlier("Sign every tag")
     assert questions.ask(store, "edit_clash", lesson, detail={"text": "Sign release tags"})
     assert not questions.ask(store, "edit_clash", lesson, detail={"text": "Sign release tags"})
-    edits.change(store, lesson.id, "Sign all tags")
-    answers.apply(store, person.night()[0].id, "yes")
+    world.change(lesson.id, "Sign all tags")
+    answers.apply(store, world.review()[0].id, "yes")
     assert texts(store) == ["Sign release tags"]
 
 

@@ -6,8 +6,8 @@ from memory_query import tokens
 from memory_tiered.editing import edits
 from memory_tiered.forget import forgetting
 from memory_tiered.storage import index
-from memory_tiered.storage.store import Store
 from memory_tiered.text import index_text
+from tests.support.stores import open_store
 
 
 def test_edits_leave_the_index_as_a_rebuild_would(memory):
@@ -55,7 +55,7 @@ def test_a_new_tokeniser_rebuilds_the_index_on_the_next_open(memory, monkeypatch
     entry = memory.add("Some words")
     memory.conn.execute("DELETE FROM index_vocabulary")
     monkeypatch.setattr(tokens, "VERSION", "next")
-    Store.open(memory.store.config).close()
+    open_store(memory.store.config).close()
     assert memory.ids("words") == [entry]
 
 

@@ -12,7 +12,7 @@ from memory_tiered.editing import adding
 from memory_tiered.records import entries
 from memory_tiered.storage import backups, migrations
 from memory_tiered.storage import store as store_module
-from memory_tiered.storage.store import Store
+from tests.support.stores import open_store
 
 
 def test_a_missing_store_is_one_line_and_is_not_made(home, cli):
@@ -52,7 +52,7 @@ def test_a_file_that_is_not_ours_is_refused_untouched(home, cli, kind):
 @pytest.mark.parametrize("lose", [lambda db: db.unlink(), lambda db: db.write_bytes(b"")])
 def test_a_lost_store_is_not_started_afresh_over_its_backups(cli, lose):
     config = load_config()
-    with Store.open(config, create=True) as store:
+    with open_store(config, create=True) as store:
         backups.save(store.conn, config, "2026-01-01")
     lose(config.db)
     assert "restore" in cli("run", code=1).stderr
@@ -106,7 +106,7 @@ def next_format(store, tmp_path, monkeypatch):
 
 def test_a_migration_is_preceded_by_a_backup_and_keeps_the_entries(store, next_format):
     next_format("CREATE TABLE extra (x);\n")
-    with Store.open(store.config) as upgraded:
+    with open_store(store.config) as upgraded:
         assert migrations.format_of(upgraded.conn, store.config.db) == migrations.FORMAT_VERSION
         assert [entry.text for entry in entries.current(upgraded)] == ["Use tabs in Go files"]
     assert len(backups.existing(store.config)) == 1
@@ -115,7 +115,7 @@ def test_a_migration_is_preceded_by_a_backup_and_keeps_the_entries(store, next_f
 def test_a_migration_that_fails_changes_nothing(store, next_format):
     next_format("CREATE TABLE extra (x);\nCREATE TABLE entries (x);\n")
     with pytest.raises(sqlite3.OperationalError):
-        Store.open(store.config)
+        open_store(store.config)
     assert migrations.format_of(store.conn, store.config.db) == migrations.FORMAT_VERSION - 1
     assert not store.conn.execute("SELECT 1 FROM sqlite_master WHERE name = 'extra'").fetchone()
 

@@ -11,9 +11,9 @@ from memory_tiered.errors import RefusedError
 from memory_tiered.forget import forgetting
 from memory_tiered.records import entries, evidence, vault, versions
 from memory_tiered.review import questions
-from memory_tiered.storage.store import Store
 from memory_tiered.transfer import archive
 from pipelines.exporters import markdown, skill
+from tests.support.stores import every_entry, open_store
 
 
 def talk(write, session, project, *texts):
@@ -38,7 +38,10 @@ def test_an_archive_gives_the_same_memory_in_a_new_home(cli, query, store, write
     talk(write, "one", "shop", "Always use pnpm in this repo.", "Never mention zorblax in commits.")
     talk(write, "two", "client", "Always encrypt the quibble reports.")
     cli("run")
-    kept, gone = (entries.select(store, "tier = 'L2' AND instr(text, ?)", [word])[0] for word in ("pnpm", "zorblax"))
+    kept, gone = (
+        next(each for each in every_entry(store) if each.tier == "L2" and word in each.text)
+        for word in ("pnpm", "zorblax")
+    )
     forgetting.forget_entry(store, gone.id)
     edits.give_feedback(store, edits.change(store, kept.id, "Always use pnpm 9.\u2028Really.").id, "helped")
     vault.save_own_part(store, kept.id, vault.OwnPart("My own remark."))
@@ -63,11 +66,11 @@ def test_an_archive_gives_the_same_memory_in_a_new_home(cli, query, store, write
 
 
 def load(lines, home):
-    with Store.open(load_config(home), create=True) as target:
+    with open_store(load_config(home), create=True) as target:
         try:
             archive.load(target, ((f"line {number}", json.loads(line)) for number, line in enumerate(lines, 1)))
         finally:
-            assert entries.select(target) == []
+            assert every_entry(target) == []
 
 
 @pytest.mark.parametrize(
@@ -94,7 +97,7 @@ def test_an_archive_neither_mixes_with_another_memory_nor_undoes_a_forget(cli, s
     assert "empty store" in cli("import", "archive", "all.jsonl", "--db", tmp_path / "other.db", code=1).stderr
     forgetting.forget_entry(store, "L2-1")
     cli("import", "archive", "all.jsonl")
-    assert entries.select(store) == []
+    assert every_entry(store) == []
 
 
 def test_the_page_shows_stored_text_as_text(store):

@@ -11,11 +11,10 @@ TOKEN = "ghp_" + "q7ZrT2mXw9LbV4nKc8HdY3pF6sJg1AeU5oRi"
 
 
 def said(world):
-    with world.open() as store:
-        return {
-            archive.session: [turn.text for turn in sessions.turns(store, archive.entry) if turn.role == "user"]
-            for archive in sessions.select(store)
-        }
+    return {
+        archive.session: [turn.text for turn in sessions.turns(world.store, archive.entry) if turn.role == "user"]
+        for archive in sessions.select(world.store)
+    }
 
 
 def expected_in(name):

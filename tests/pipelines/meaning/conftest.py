@@ -3,7 +3,6 @@ import threading
 import pytest
 
 from tests.support.embeddings import Server
-from tests.support.world import World
 
 
 @pytest.fixture
@@ -15,7 +14,6 @@ def server():
 
 
 @pytest.fixture
-def world(home, server):
-    made = World(home)
-    made.configure(embeddings=server.settings)
-    return made
+def world(world, server):
+    world.configure(embeddings=server.settings)
+    return world

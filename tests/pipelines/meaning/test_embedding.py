@@ -9,17 +9,15 @@ from hypothesis import strategies as st
 
 from memory_query.search import search
 from memory_tiered.config import load_config
-from memory_tiered.editing import adding, edits
 from memory_tiered.errors import ConfigError
-from memory_tiered.forget import forgetting
 from memory_tiered.lookup import vectors
 from memory_tiered.storage import backups, index
 from pipelines.meaning.pieces import pieces
+from tests.support.world import World
 
 
 def add(world, *texts, **options):
-    with world.open() as store:
-        return [adding.add_text(store, text, **options).entry.id for text in texts]
+    return [world.add(text, **options).id for text in texts]
 
 
 def rows(file, query="SELECT entry, n FROM vectors ORDER BY entry, n"):
@@ -94,12 +92,11 @@ def test_vectors_go_with_their_text_in_backups_too(world, db):
     world.talk("s1", "Why is it slow?", "The upload is.")
     changed, forgotten, kept = add(world, "Upload in parts.", "Bills are due on Monday.", "Water the garden.")
     world.night("harvest", "embed")
-    with world.open() as store:
-        edits.correct(store, changed, "Upload it whole.")
-        backups.save(store.conn, store.config, "2026-03-02")
-        forgetting.forget_entry(store, forgotten)
-        forgetting.forget_entry(store, "L1-1.2")
-        (backup,) = backups.existing(store.config)
+    world.correct(changed, "Upload it whole.")
+    backups.save(world.store.conn, world.store.config, "2026-03-02")
+    world.forget(forgotten)
+    world.forget("L1-1.2")
+    (backup,) = backups.existing(world.store.config)
     for file in (db, backup):
         assert set(rows(file)) - {("L1-1", None)} == {("L1-1", 1), (kept, None)}
 
@@ -107,15 +104,14 @@ def test_vectors_go_with_their_text_in_backups_too(world, db):
 def test_plain_search_finds_a_lesson_by_its_translations_while_they_hold(world):
     texts = ("先压缩再上传。", "发票月底开。", "截图要附上。")
     changed, forgotten, kept = ids = add(world, *texts)
-    with world.open() as store:
-        vectors.keep_translations(store, [(entry, ["compress"]) for entry in vectors.untranslated(store)])
-        assert sorted(hit.id for hit in search(store.conn, "compressing")) == ids
-        edits.correct(store, changed, "直接上传。")
-        forgetting.forget_entry(store, forgotten)
-        assert [hit.id for hit in search(store.conn, "compressing")] == [kept]
-        assert (vectors.untranslated(store), index.faults(store.conn)) == ([(changed, "直接上传。")], [])
-        vectors.drop_translations(store)
-        assert search(store.conn, "compressing") == []
+    vectors.keep_translations(world.store, [(entry, ["compress"]) for entry in vectors.untranslated(world.store)])
+    assert sorted(hit.id for hit in search(world.store.conn, "compressing")) == ids
+    world.correct(changed, "直接上传。")
+    world.forget(forgotten)
+    assert [hit.id for hit in search(world.store.conn, "compressing")] == [kept]
+    assert (vectors.untranslated(world.store), index.faults(world.store.conn)) == ([(changed, "直接上传。")], [])
+    vectors.drop_translations(world.store)
+    assert search(world.store.conn, "compressing") == []
 
 
 def test_a_text_that_changes_while_the_model_works_gets_no_vector(world, server, db):
@@ -123,8 +119,8 @@ def test_a_text_that_changes_while_the_model_works_gets_no_vector(world, server,
 
     def correct(body):
         if "Upload in parts." in body["input"]:
-            with world.open() as store:
-                edits.correct(store, lesson, "Water the garden")
+            with closing(World(world.home)) as in_this_thread:
+                in_this_thread.correct(lesson, "Water the garden")
 
     server.play = correct
     world.night("embed")

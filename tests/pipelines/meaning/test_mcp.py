@@ -1,12 +1,10 @@
 from memory_app.mcp.reading import ReadingTools
-from memory_tiered.editing import adding
 
 LESSON = "The bot needs the drive permission first."
 
 
 def test_the_tool_finds_by_meaning_and_passes_on_the_note(world, server):
-    with world.open() as store:
-        adding.add_text(store, LESSON)
+    world.add(LESSON)
     world.night("embed")
     assert ReadingTools(None).search("authorisation") == f"[L2-1] {LESSON}"
     server.play = lambda _: (500, {})

@@ -1,6 +1,5 @@
 import pytest
 
-from memory_tiered.editing import adding
 from memory_tiered.text.agreement import is_translation, may_agree
 
 ENGLISH, CHINESE = "Always round the invoice total.", "以后发票总额都要取整。"
@@ -96,9 +95,8 @@ def test_the_lexicon_tells_a_translation_from_a_related_rule():
 
 def test_themes_follow_meaning_once_there_are_vectors(world, server):
     related = ["Ask for permission early.", "权限在后台开。", "Права выдаёт админ."]
-    with world.open() as store:
-        for text in [*related, "Water the garden.", "Bills are due on Monday."]:
-            adding.add_text(store, text)
+    for text in [*related, "Water the garden.", "Bills are due on Monday."]:
+        world.add(text)
     world.night("distill")
     assert world.entries("L3") == []
     night(world)

@@ -7,8 +7,8 @@ import pytest
 
 from memory_query.store import connect, project_at
 from memory_tiered.config import load_config
-from memory_tiered.editing import adding, edits
 from pipelines.meaning.searching import search
+from tests.support.world import World
 
 PERMISSION = "The bot needs the drive permission first."
 UPLOAD = "飞书上传大文件要分片。"
@@ -18,8 +18,7 @@ INVOICE = "Счета выставляем в конце месяца."
 @pytest.fixture
 def remember(world):
     def add(*texts, embed=True, **options):
-        with world.open() as store:
-            ids = [adding.add_text(store, text, **options).entry.id for text in texts]
+        ids = [world.add(text, **options).id for text in texts]
         if embed:
             world.night("embed")
         return ids
@@ -75,16 +74,14 @@ def test_filters_and_endings_hold_for_hits_by_meaning(world, remember):
     for name, value in {"project": "blog", "tier": "L3", "since": "2026-03-03", "as_of": "2026-03-01"}.items():
         assert texts("authorisation", **{name: value}) == []
     remember(UPLOAD)
-    with world.open() as store:
-        edits.end(store, lesson)
+    world.end(lesson)
     assert texts("authorisation") == []
 
 
 def test_an_old_wording_does_not_come_back_through_a_turn(world):
     world.talk("s1", "Always round totals down to whole cents.", "Noted.")
     world.night()
-    with world.open() as store:
-        edits.change(store, world.lessons()[0].id, "Totals are rounded half up.", since=date.today().isoformat())
+    world.change(world.lessons()[0].id, "Totals are rounded half up.", since=date.today().isoformat())
     world.night("embed")
     assert not any("down" in text for text in texts("取整"))
 
@@ -138,7 +135,8 @@ def test_a_slow_endpoint_is_not_waited_for_and_holds_up_no_writer(world, server,
     over, saved = threading.Event(), threading.Event()
 
     def stall(_):
-        remember(UPLOAD, embed=False)
+        with closing(World(world.home)) as in_this_thread:
+            in_this_thread.add(UPLOAD)
         saved.set()
         over.wait(30)
 

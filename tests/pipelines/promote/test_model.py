@@ -8,7 +8,6 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from memory_tiered.editing import adding, edits
 from memory_tiered.records import entries
 from pipelines.promote import digest
 
@@ -209,11 +208,10 @@ def test_a_rule_that_the_person_reversed_is_no_longer_current(world, model, rela
     two_sayings(world, model, "Always squash commits.", "Never squash commits.")
     model.verdict = {"relation": relation}
     world.night()
-    with world.open() as store:
-        assert [each.text for each in entries.history(store, "L2-1")] == [
-            "Always squash commits.",
-            "Never squash commits.",
-        ]
+    assert [each.text for each in entries.history(world.store, "L2-1")] == [
+        "Always squash commits.",
+        "Never squash commits.",
+    ]
     assert len(world.lessons()) == 1
 
 
@@ -236,8 +234,7 @@ def test_newest_sessions_go_first_and_an_older_one_never_overrides(world, model)
 
 @pytest.mark.parametrize("relation", ["refines", "conflicts"])
 def test_a_model_never_rewrites_what_the_person_wrote(world, model, relation):
-    with world.open() as store:
-        written = adding.add_text(store, "Install packages with pnpm.", since="2026-01-01").entry
+    written = world.add("Install packages with pnpm.", since="2026-01-01")
     world.talk("s", "Install packages with pnpm from the mirror.")
     model.lessons = {"mirror": lesson("Install packages with pnpm from the mirror.")}
     model.verdict = {"relation": relation, "text": "Install packages with pnpm from the mirror."}
@@ -286,12 +283,10 @@ def test_a_principle_is_revised_only_when_its_lessons_changed(world, model):
     teach_waits(world, model)
     world.night()
     model.principles = [principle(id="L3-1", statement="Wait for a state, never for a time.")]
-    with world.open() as store:
-        adding.add_text(store, "Invoices are numbered by year")
+    world.add("Invoices are numbered by year")
     world.night()
     assert world.entries("L3")[0].version == 1
-    with world.open() as store:
-        edits.change(store, "L2-1", "Never use sleeps or timers in Playwright tests.")
+    world.change("L2-1", "Never use sleeps or timers in Playwright tests.")
     assert world.entries("L3")[0].flagged
     world.night()
     assert [(each.text, each.flagged) for each in world.entries("L3")] == [

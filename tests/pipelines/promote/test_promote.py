@@ -1,6 +1,6 @@
 import pytest
 
-from memory_tiered.editing import adding, edits
+from memory_tiered.editing import edits
 from memory_tiered.records import entries, usage
 from memory_tiered.records.ageing import strength
 
@@ -89,22 +89,19 @@ def test_two_projects_may_have_opposite_rules(world):
 
 
 def test_what_the_person_wrote_is_not_rewritten_but_asked_about(world):
-    with world.open() as store:
-        adding.add_text(store, SQUASH, project="shop", since="2026-01-01")
+    world.add(SQUASH, project="shop", since="2026-01-01")
     days(world, NO_SQUASH, 2)
     world.night()
     assert [lesson.text for lesson in world.lessons()] == [SQUASH, NO_SQUASH]
-    with world.open() as store:
-        (question,) = store.conn.execute("SELECT kind, entry, other FROM questions")
+    (question,) = world.store.conn.execute("SELECT kind, entry, other FROM questions")
     assert set(question) == {"conflict", "L2-1", "L2-2"}
 
 
-@pytest.mark.parametrize("edit", [lambda s: edits.end(s, "L2-1"), lambda s: edits.correct(s, "L2-1", "Rebase first.")])
+@pytest.mark.parametrize("edit", [lambda w: w.end("L2-1"), lambda w: w.correct("L2-1", "Rebase first.")])
 def test_an_edit_is_not_undone_when_the_session_grows(world, edit):
     days(world, SQUASH, 2)
     world.night()
-    with world.open() as store:
-        edit(store)
+    edit(world)
     before = world.lessons()
     world.talk("shop2", "Now rename the cart module.", "Done.", project="shop")
     world.night()
@@ -135,34 +132,30 @@ def test_recalled_memory_is_use_and_not_evidence(world):
     world.claude("b", ("user", "The deploy hangs again."), *calls, *exchange, day="2026-03-09")
     world.night()
     assert [(lesson.id, lesson.evidence_count) for lesson in world.lessons()] == [(before.id, 1)]
-    with world.open() as store:
-        assert usage.usage(store) == usage.Usage(recalled={before.id: 1}, missed={"kafka": 1}, repeated={})
+    assert usage.usage(world.store) == usage.Usage(recalled={before.id: 1}, missed={"kafka": 1}, repeated={})
 
 
 def test_a_lesson_that_had_to_be_repeated_is_counted(world):
     days(world, SQUASH, 2, 3)
-    world.today = "2026-03-04"
+    world.move_to("2026-03-04")
     world.night()
     days(world, SQUASH, 9)
     world.night()
-    with world.open() as store:
-        assert usage.usage(store).repeated == {"L2-1": 1}
+    assert usage.usage(world.store).repeated == {"L2-1": 1}
 
 
 def test_what_is_unused_fades_but_what_was_said_or_pinned_does_not(world, query):
-    world.today = "2026-01-01"
-    with world.open() as store:
-        adding.add_text(store, "Kafka retains events for a week", origin="inferred", actor="agent")
-        adding.add_text(store, "Invoices are numbered by year")
-        edits.set_pinned(store, adding.add_text(store, "Redis runs on the app host", origin="inferred").entry.id, True)
-        adding.add_text(store, "Deploys are frozen for the sale", expires="2026-02-01")
-    world.today = "2026-12-01"
+    world.move_to("2026-01-01")
+    world.add("Kafka retains events for a week", origin="inferred", actor="agent")
+    world.add("Invoices are numbered by year")
+    world.pin(world.add("Redis runs on the app host", origin="inferred").id)
+    world.add("Deploys are frozen for the sale", expires="2026-02-01")
+    world.move_to("2026-12-01")
     world.night("age")
     assert [lesson.strength for lesson in world.lessons()] == [0.35, 1, 1]
     assert "Kafka" in query("search", "kafka").stdout
-    with world.open() as store:
-        assert (entries.get(store, "L2-4").status, entries.get(store, "L2-4").date) == ("ended", "2026-02-01")
-        edits.give_feedback(store, "L2-1", "helped")
+    assert (entries.get(world.store, "L2-4").status, entries.get(world.store, "L2-4").date) == ("ended", "2026-02-01")
+    edits.give_feedback(world.store, "L2-1", "helped")
     world.night("age")
     assert world.lessons()[0].strength == 1
 
@@ -191,10 +184,9 @@ def test_a_theme_needs_two_sessions_keeps_its_id_and_ends_with_its_lessons(world
     world.talk("c", "Never run Playwright tests against production.", day="2026-03-04")
     world.night()
     assert [(each.id, len(each.sources)) for each in world.entries("L3")] == [(theme.id, 5)]
-    with world.open() as store:
-        for lesson in theme.sources[:3]:
-            edits.end(store, lesson)
-        assert entries.get(store, theme.id).flagged
+    for lesson in theme.sources[:3]:
+        world.end(lesson)
+    assert entries.get(world.store, theme.id).flagged
     world.night()
     assert world.entries("L3") == []
 
@@ -203,8 +195,7 @@ def test_a_theme_that_the_person_ended_stays_ended(world):
     for number, text in enumerate(THEMED, 2):
         days(world, text, number)
     world.night()
-    with world.open() as store:
-        edits.end(store, "L3-1")
+    world.end("L3-1")
     days(world, SQUASH, 9)
     world.night()
     assert world.entries("L3") == []
