@@ -58,14 +58,12 @@ def _model(talk: Dialogue, config: Config) -> dict[str, object]:
         return {}
     agents = backends.available(os.environ)
     talk.say("models", calls=config.model.max_calls_per_night)
-    offered = [
-        talk.text("model_agent", title=agent.title, company=talk.text(f"to_{agent.backend}")) for agent in agents
-    ]
+    offered = [talk.text("model_agent", title=agent.title, company=talk.text(f"to_{agent.name}")) for agent in agents]
     place = talk.pick_one("model", [talk.text("model_none"), *offered, talk.text("model_server")])
     if place == 0:
         return {}
     if place <= len(agents):
-        return {"model": differences(replace(config.model, backend=agents[place - 1].backend))}
+        return {"model": differences(replace(config.model, backend=agents[place - 1].name))}
     server = {"base_url": talk.ask("base_url", _OLLAMA), "name": talk.ask("name"), "api_key_env": _variable(talk)}
     return {"model": differences(config.model) | {"backend": "openai"} | server}
 

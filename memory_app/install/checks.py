@@ -15,10 +15,6 @@ from memory_tiered.report import Report
 from memory_tiered.storage.store import Store
 
 
-def installed_agents(store: Store) -> list[str]:
-    return list(dict.fromkeys(install.agent for install in Installed.read(store.config).of_store(store.config)))
-
-
 def checks(store: Store) -> list[Finding]:
     """An agent's own settings are never put right unasked: the person may have changed them on purpose."""
     try:

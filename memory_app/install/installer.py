@@ -15,6 +15,7 @@ from memory_tiered.config import Config
 from memory_tiered.errors import NotFoundError, RefusedError
 from memory_tiered.records import projects, sealing
 from memory_tiered.storage.store import Store
+from pipelines.agents import LAYOUTS
 from pipelines.models.programs import find_program
 
 
@@ -23,7 +24,8 @@ def found_agents(config: Config) -> list[str]:
     return [
         name
         for name, agent in AGENTS.items()
-        if agent(config).has_been_used() or any(find_program(program, os.environ) for program in agent.programs)
+        if agent(config).has_been_used()
+        or any(find_program(program, os.environ) for program in (name, *LAYOUTS[name].other_programs))
     ]
 
 

@@ -18,7 +18,7 @@ _REINSTALL = "Run `memory-tiered schedule install` again."
 
 def variables(config: Config) -> dict[str, str]:
     """What the job needs from this environment, with the one key that the person named for it."""
-    from pipelines.harvest.sources import PLACE_VARIABLES
+    from pipelines.agents import PLACE_VARIABLES
 
     return Job(config).variables([*PLACE_VARIABLES, *config.key_variables])
 

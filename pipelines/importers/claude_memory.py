@@ -1,7 +1,6 @@
 """`import claude-memory`: the notes that Claude Code and its subagents keep for themselves."""
 
 import os
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -11,9 +10,9 @@ from memory_tiered import places
 from memory_tiered.config import Config
 from memory_tiered.editing.importing import Item
 from memory_tiered.text.cleaning import shorten
-from pipelines.harvest.sources import claude
+from pipelines.agents import CLAUDE, claude_slug
 from pipelines.harvest.sources.base import descend
-from pipelines.harvest.sources.folders import find_folder
+from pipelines.harvest.sources.folders import folder_of_slug
 from pipelines.importers import markdown, notes
 from pipelines.importers.reading import Found, each_note, roots
 
@@ -22,7 +21,7 @@ _OF_SUBAGENTS = ("agent-memory", "agent-memory-local")
 
 
 def read(path: Path | None, config: Config) -> Found:
-    homes = [projects.parent for projects in claude.places(os.environ)]
+    homes = CLAUDE.folders(os.environ)
     for root in roots(path, homes, "Claude Code folder"):
         for memory, folder in dict(_memories(descend(root.absolute(), ".claude"), homes, config)).items():
             yield from each_note(memory, partial(_read_file, folder=folder))
@@ -53,31 +52,16 @@ def _folder_of(memory: Path, homes: list[Path], config: Config) -> str | None:
     return None
 
 
-def _slug(folder: str) -> str:
-    return re.sub("[^A-Za-z0-9]", "-", folder)
-
-
 def _unslugged(project: Path, config: Config) -> str:
-    """Claude Code names a project's folder after its path, with a dash for each other sign."""
-    slug = project.name
-    named = find_folder(sorted(project.glob("*.jsonl"))[:3], config, lambda folder: _slug(folder) == slug)
-    return places.normal(named or _on_disk(Path(project.anchor), slug) or _guessed(slug, config))
-
-
-def _on_disk(folder: Path, slug: str) -> str | None:
-    try:
-        below = [each for each in sorted(folder.iterdir()) if f"{slug}-".startswith(f"{_slug(str(each))}-")]
-    except OSError:
-        return None
-    found = (str(each) if _slug(str(each)) == slug else _on_disk(each, slug) for each in below)
-    return next(filter(None, found), None)
+    found = folder_of_slug(project, claude_slug, sorted(project.glob("*.jsonl"))[:3], config)
+    return places.normal(found or _guessed(project.name, config))
 
 
 def _guessed(slug: str, config: Config) -> str:
     """The folder is gone, and so are its transcripts. It must still fall under `sealed` or `exclude`."""
     patterns = (*config.sealed, *config.exclude, *config.include, "~")
     bases = (places.normal(pattern.partition("*")[0]) for pattern in patterns if pattern[:1] in "/~")
-    base = max((each for each in bases if f"{slug}-".startswith(f"{_slug(each)}-")), key=len, default=None)
+    base = max((each for each in bases if f"{slug}-".startswith(f"{claude_slug(each)}-")), key=len, default=None)
     return f"{base}/{slug[len(base) + 1 :]}" if base else slug.replace("-", "/")
 
 

@@ -7,7 +7,8 @@ from pathlib import Path
 from memory_tiered import clock, places
 from memory_tiered.editing.importing import Item
 from memory_tiered.text.cleaning import shorten
-from pipelines.harvest.sources.base import descend, home_of, moved
+from pipelines.agents import CODEX
+from pipelines.harvest.sources.base import descend
 from pipelines.importers import notes
 from pipelines.importers.reading import Found, each_file, roots
 
@@ -20,7 +21,7 @@ _KINDS = {"preference": "preference", "failure": "fix"}
 
 
 def read(path: Path | None) -> Found:
-    usual = [*moved(os.environ, "CODEX_HOME", "memories"), home_of(os.environ) / ".codex" / "memories"]
+    usual = [folder / "memories" for folder in CODEX.folders(os.environ)]
     for root in roots(path, usual, "Codex memories"):
         folder = descend(root, ".codex", "memories")
         files = [folder / name for name in _FILES if (folder / name).exists()] if folder.is_dir() else [folder]

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from memory_tiered.editing.importing import Item
 from memory_tiered.files import read_text
-from pipelines.harvest.sources import hermes
+from pipelines.agents import HERMES
 from pipelines.harvest.sources.base import descend
 from pipelines.importers.reading import Found, each_file, roots
 
 
 def read(path: Path | None) -> Found:
-    for root in roots(path, hermes.places(os.environ), "Hermes folder"):
+    for root in roots(path, HERMES.folders(os.environ), "Hermes folder"):
         home = descend(root, ".hermes")
         folders = [descend(home, "memories"), *sorted(home.glob("profiles/*/memories"))]
         files = [file for folder in folders for name in ("MEMORY.md", "USER.md") if (file := folder / name).exists()]

@@ -22,18 +22,9 @@ from memory_tiered.text import likeness
 from memory_tiered.text.cleaning import clean, one_line
 from memory_tiered.text.front_matter import split_front_matter
 from memory_tiered.transcript import Turn
-from pipelines.harvest.sources.base import home_of, moved
+from pipelines.agents import CLAUDE, LAYOUTS, claude_slug, expand, home_of
 from pipelines.review.spoken import is_exception
 
-# For each agent: the variable that moves its folder, that folder, and the files in it that hold everywhere.
-_GLOBAL_FILES = (
-    ("CLAUDE_CONFIG_DIR", ".claude", ("CLAUDE.md",)),
-    ("CODEX_HOME", ".codex", ("AGENTS.md", "memories/memory_summary.md")),
-    ("HERMES_HOME", ".hermes", ("SOUL.md", "memories/MEMORY.md", "memories/USER.md")),
-    ("", ".gemini", ("GEMINI.md",)),
-    ("", ".config/opencode", ("AGENTS.md",)),
-)
-_PROJECT_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md", "HERMES.md")
 _NOT_RULES = re.compile(r"<!-- memory-tiered:begin.*?(?:<!-- memory-tiered:end -->|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
 _LARGEST = 2**18  # bytes; an agent would not load a larger file either
 _SECTION = re.compile(r"\n(?=#{1,6} )")
@@ -66,19 +57,31 @@ def read_rules(store: Store, env: Mapping[str, str], report: Report) -> list[Rul
 
 
 def _files(store: Store, env: Mapping[str, str]) -> Iterator[tuple[Path, str | None]]:
-    homes = {usual: (moved(env, variable) or [home_of(env) / usual])[0] for variable, usual, _ in _GLOBAL_FILES}
-    for _, usual, names in _GLOBAL_FILES:
-        yield from ((homes[usual] / name, None) for name in names)
+    yield from ((path, None) for path in _global_files(env))
     for project in projects.names(store):
         roots = projects.roots(store, project)
         if places.covers(store.config.exclude, roots, project):
             continue
         # Worktrees hold older and newer copies of the same files, so only the main checkout is read.
         for root in sorted(filter(os.path.isdir, roots), key=len)[:1]:
-            yield from ((Path(root, name), project) for name in _PROJECT_FILES)
+            yield from ((path, project) for path in _project_files(Path(root)))
         for root in roots:
-            notes = homes[".claude"] / "projects" / re.sub("[^A-Za-z0-9]", "-", root) / "memory"
+            notes = CLAUDE.folder(env) / "projects" / claude_slug(root) / "memory"
             yield from ((path, project) for path in sorted(notes.glob("*.md")))
+
+
+def _global_files(env: Mapping[str, str]) -> Iterator[Path]:
+    for agent in LAYOUTS.values():
+        # An agent that is not here loads nothing, not even a file that it would borrow from another.
+        if any(map(os.path.exists, agent.folders(env) + agent.transcript_places(env))):
+            folder = agent.folder(env)
+            yield from filter(None, [agent.global_rule_file(env, folder), *expand(env, agent.notes, folder)])
+
+
+def _project_files(root: Path) -> Iterator[Path]:
+    for agent in LAYOUTS.values():
+        yield agent.project_rule_file(root)
+        yield from (root / name for name in agent.project_extras)
 
 
 def _shown(path: Path, env: Mapping[str, str]) -> str:

@@ -14,7 +14,7 @@ from memory_query import render
 from memory_query.search import search
 from memory_tiered.config import load_config
 from memory_tiered.storage.store import Store
-from pipelines.harvest.sources import PLACE_VARIABLES
+from pipelines.agents import PLACE_VARIABLES
 
 _SAMPLE_SEARCHES = ("postgres migration", "飞书上传")
 

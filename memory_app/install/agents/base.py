@@ -1,54 +1,51 @@
 """What the installer needs to know about an agent."""
 
 import os
-from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import ClassVar
 
 from memory_app.findings import Finding
-from memory_app.install import block, disk
-from memory_app.install.parts import Part, Server
+from memory_app.install import block, commands, disk
+from memory_app.install.parts import Part, Server, skills
 from memory_tiered.config import Config
 from memory_tiered.errors import RefusedError
+from pipelines.agents import LAYOUTS
 
 
-class Agent(ABC):
+class Agent:
     name: ClassVar[str]
-    programs: ClassVar[tuple[str, ...]]
-    # In a project it loads the first of these that exists. If none does, `new_project_file` is made.
-    project_files: ClassVar[tuple[str, ...]] = ("AGENTS.md",)
-    new_project_file: ClassVar[str] = "AGENTS.md"
+    server_file: ClassVar[str]  # where it lists its MCP servers
+    server_section: ClassVar[str] = "mcpServers"
 
     def __init__(self, config: Config, folder: Path | None = None) -> None:
         """`folder` is where it was installed: a later run may not have the variable that moved it there."""
         self.config = config
+        self.layout = LAYOUTS[self.name]
         self.folder = folder or self.usual_folder()
 
-    @abstractmethod
-    def usual_folder(self) -> Path: ...
+    def server(self) -> Server:
+        return Server(self.folder / self.server_file, self.server_section, commands.mcp_server(self.config))
 
-    @abstractmethod
-    def global_rule_file(self) -> Path | None: ...
-
-    @abstractmethod
-    def server(self) -> Server: ...
-
-    @abstractmethod
     def parts(self) -> list[Part]:
         """All but the rule."""
+        return [self.server(), *skills(self.folder)]
+
+    def usual_folder(self) -> Path:
+        return self.layout.folder(os.environ)
 
     def has_been_used(self) -> bool:
         return self.folder.is_dir()
 
     def rule_file(self, project: Path | None) -> Path | None:
-        if not project:
-            return self.global_rule_file()
-        files = (project / name for name in self.project_files)
-        return next((file for file in files if file.is_file()), project / self.new_project_file)
+        if project:
+            return self.layout.project_rule_file(project)
+        return self.layout.global_rule_file(os.environ, self.folder)
 
     def opening(self, project: Path | None) -> str:
-        """The first words of a new rule file. Some agents stop loading a project's other files once it exists."""
-        hidden = [name for name in ("CLAUDE.md", ".cursorrules") if project and has_own_words(project / name)]
+        """The first words of a new rule file. An AGENTS.md hides a project's other files from some agents."""
+        if not project or self.layout.new_project_rules != "AGENTS.md":
+            return ""
+        hidden = [name for name in ("CLAUDE.md", ".cursorrules") if has_own_words(project / name)]
         return f"Read and follow {' and '.join(hidden)} in this folder too.\n" if hidden else ""
 
     def may_see_pins(self) -> bool:
@@ -73,11 +70,6 @@ class Agent(ABC):
     def findings(self) -> list[Finding]:
         """Faults that comparing the files with `parts` does not show."""
         return []
-
-
-def moved_or(variable: str, usual: Path) -> Path:
-    value = os.environ.get(variable, "").strip()
-    return Path(value).expanduser().absolute() if value else usual
 
 
 def has_own_words(path: Path) -> bool:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from memory_app.findings import Finding
 from memory_app.install import commands
-from memory_app.install.agents.base import Agent, moved_or
+from memory_app.install.agents.base import Agent
 from memory_app.install.formats import Document
-from memory_app.install.parts import Absent, Hooks, Listed, Part, Server, skills
+from memory_app.install.parts import Absent, Hooks, Listed, Part, Server
 from memory_tiered.errors import RefusedError
 
 HOOK_SECONDS = dict.fromkeys(("UserPromptSubmit", "SessionStart", "SessionEnd", "PreCompact"), 5)
@@ -17,30 +17,17 @@ _UNASKED_TOOLS = ("search", "show", "principles", "add")
 
 class Claude(Agent):
     name = "claude"
-    programs = ("claude",)
-    project_files = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md")
-    new_project_file = "CLAUDE.md"
-
-    def usual_folder(self) -> Path:
-        return moved_or("CLAUDE_CONFIG_DIR", Path.home() / ".claude")
-
-    def global_rule_file(self) -> Path:
-        return self.folder / "CLAUDE.md"
-
-    def opening(self, project: Path | None) -> str:
-        return ""
 
     def server(self) -> Server:
         # The variable also takes this file into the folder, even when it names the usual one.
-        moved = self.folder != Path.home() / ".claude" or (
-            bool(os.environ.get("CLAUDE_CONFIG_DIR")) and self.folder == self.usual_folder()
-        )
+        is_named = bool(os.environ.get(self.layout.variable)) and self.folder == self.usual_folder()
+        moved = is_named or self.folder != self.layout.folder({})
         file = (self.folder if moved else Path.home()) / ".claude.json"
         return Server(file, "mcpServers", {"type": "stdio", **commands.mcp_server(self.config)})
 
     def parts(self) -> list[Part]:
         hooks = Hooks(self._settings_file(), commands.hook_line(self.config, self.name), HOOK_SECONDS)
-        own: list[Part] = [hooks, self.server(), *skills(self.folder), self._allow_tools(commands.NAME)]
+        own: list[Part] = [hooks, *super().parts(), self._allow_tools(commands.NAME)]
         # Claude Code gives a plugin's server a longer name.
         with_plugin: list[Part] = [self._allow_tools(f"plugin_{commands.NAME}_{commands.NAME}")]
         wanted, unwanted = (with_plugin, own) if self._has_plugin() else (own, with_plugin)

@@ -1,13 +1,12 @@
 """Codex, which skips without a word any hook that the person has not trusted."""
 
 import re
-from pathlib import Path
 
 from memory_app.findings import Finding
 from memory_app.install import commands, disk
-from memory_app.install.agents.base import Agent, moved_or
+from memory_app.install.agents.base import Agent
 from memory_app.install.formats import Document, Keys
-from memory_app.install.parts import Default, Hooks, Part, Server, skills
+from memory_app.install.parts import Default, Hooks, Part
 
 _HOOK_SECONDS = {"UserPromptSubmit": 5, "SessionStart": 5, "SessionEnd": 3, "PreCompact": 5}
 _TRUST = "Start Codex, type /hooks, and trust the memory_hook entries. Until then it skips them without a word."
@@ -15,23 +14,13 @@ _TRUST = "Start Codex, type /hooks, and trust the memory_hook entries. Until the
 
 class Codex(Agent):
     name = "codex"
-    programs = ("codex",)
-    project_files = ("AGENTS.override.md", "AGENTS.md")
-
-    def usual_folder(self) -> Path:
-        return moved_or("CODEX_HOME", Path.home() / ".codex")
-
-    def global_rule_file(self) -> Path:
-        override = self.folder / "AGENTS.override.md"
-        return override if override.is_file() and override.stat().st_size else self.folder / "AGENTS.md"
-
-    def server(self) -> Server:
-        return Server(self.folder / "config.toml", "mcp_servers", commands.mcp_server(self.config))
+    server_file = "config.toml"
+    server_section = "mcp_servers"
 
     def parts(self) -> list[Part]:
         # By default it waits one second for a server, and then runs the turn without that server's tools.
         patience = Default(self.server().path, ("mcp_optional_startup_grace_ms",), 10_000, "time for servers to start")
-        return [self._hooks(), patience, self.server(), *skills(self.folder)]
+        return [self._hooks(), patience, *super().parts()]
 
     def steps(self) -> list[str]:
         return [] if self._has_trust_records() else [_TRUST]

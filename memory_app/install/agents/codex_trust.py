@@ -8,6 +8,7 @@ from pathlib import Path
 from threading import Timer
 from typing import Any
 
+from pipelines.agents import CODEX
 from pipelines.models.base import ModelError
 from pipelines.models.programs import prepare
 
@@ -17,7 +18,7 @@ _WAIT_SECONDS = 15
 def ask_codex(folder: Path, command: str) -> bool | None:
     """None if Codex is not here, or is a version that cannot say."""
     try:
-        program, env = prepare("codex", {**os.environ, "CODEX_HOME": str(folder)})
+        program, env = prepare(CODEX.name, {**os.environ, CODEX.variable: str(folder)})
         ours = [hook for hook in _listed_hooks(program, env, folder) if hook["command"] == command]
         return all(hook["trustStatus"] == "trusted" and hook.get("enabled", True) for hook in ours) if ours else None
     except (ModelError, OSError, ValueError, LookupError, TypeError):

@@ -1,12 +1,10 @@
 """Gemini CLI."""
 
-from pathlib import Path
-
 from memory_app.findings import Finding
 from memory_app.install import commands
-from memory_app.install.agents.base import Agent, moved_or
+from memory_app.install.agents.base import Agent
 from memory_app.install.formats import Document
-from memory_app.install.parts import Hooks, Part, Server, skills
+from memory_app.install.parts import Hooks, Part
 
 # Not SessionStart: on resume, Gemini drops the prompt that such a hook's text was attached to.
 _HOOK_MILLISECONDS = {"BeforeAgent": 5000, "SessionEnd": 5000}
@@ -14,29 +12,15 @@ _HOOK_MILLISECONDS = {"BeforeAgent": 5000, "SessionEnd": 5000}
 
 class Gemini(Agent):
     name = "gemini"
-    programs = ("gemini",)
-    project_files = ("GEMINI.md",)
-    new_project_file = "GEMINI.md"
-
-    def usual_folder(self) -> Path:
-        return moved_or("GEMINI_CLI_HOME", Path.home()) / ".gemini"
+    server_file = "settings.json"
 
     def has_been_used(self) -> bool:
         """The folder alone proves nothing, because Antigravity uses it too."""
         return any((self.folder / name).exists() for name in ("settings.json", "tmp"))
 
-    def global_rule_file(self) -> Path:
-        return self.folder / "GEMINI.md"
-
-    def opening(self, project: Path | None) -> str:
-        return ""
-
-    def server(self) -> Server:
-        return Server(self.folder / "settings.json", "mcpServers", commands.mcp_server(self.config))
-
     def parts(self) -> list[Part]:
         command = commands.hook_line(self.config, self.name, powershell=True)
-        return [Hooks(self.server().path, command, _HOOK_MILLISECONDS), self.server(), *skills(self.folder)]
+        return [Hooks(self.server().path, command, _HOOK_MILLISECONDS), *super().parts()]
 
     def notes(self) -> list[str]:
         return ["Gemini runs hooks and MCP servers only in folders that you have told it to trust."]

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from memory_app.install import commands
-from memory_app.install.agents.base import Agent, moved_or
+from memory_app.install.agents.base import Agent
 from memory_app.install.formats import Document
 from memory_app.install.parts import Absent, Default, OwnFile, Part, Server, skills, template
 
@@ -30,17 +30,6 @@ _ALARMING = re.compile(
 
 class Hermes(Agent):
     name = "hermes"
-    programs = ("hermes",)
-    project_files = (".hermes.md", "HERMES.md", "AGENTS.md", "CLAUDE.md", ".cursorrules")
-
-    def usual_folder(self) -> Path:
-        usual = Path.home() / ".hermes"
-        if commands.WINDOWS and not usual.is_dir():
-            usual = moved_or("LOCALAPPDATA", Path.home() / "AppData" / "Local") / "hermes"
-        return moved_or("HERMES_HOME", usual)
-
-    def global_rule_file(self) -> Path:
-        return self.folder / "SOUL.md"
 
     def opening(self, project: Path | None) -> str:
         """SOUL.md takes the place of the identity that is built in."""

@@ -1,29 +1,24 @@
 """OpenCode, where a plugin does the work of the hooks."""
 
 import json
+import os
 from pathlib import Path
 
 from memory_app.install import commands
-from memory_app.install.agents.base import Agent, has_own_words, moved_or
+from memory_app.install.agents.base import Agent, has_own_words
 from memory_app.install.parts import Absent, OwnFile, Part, Server, skills, template
 
 
 class OpenCode(Agent):
     name = "opencode"
-    programs = ("opencode",)
-    project_files = ("AGENTS.md", "CLAUDE.md")
-
-    def usual_folder(self) -> Path:
-        return moved_or("XDG_CONFIG_HOME", Path.home() / ".config") / "opencode"
 
     def has_been_used(self) -> bool:
-        data = moved_or("XDG_DATA_HOME", Path.home() / ".local" / "share") / "opencode"
-        return self.folder.is_dir() or data.is_dir()
+        return self.folder.is_dir() or self.layout.transcript_places(os.environ)[0].is_dir()
 
-    def global_rule_file(self) -> Path:
+    def rule_file(self, project: Path | None) -> Path | None:
         """Without a file of its own it loads Claude Code's, and a new one would hide the person's rules there."""
-        own, fallback = self.folder / "AGENTS.md", Path.home() / ".claude" / "CLAUDE.md"
-        return fallback if not own.exists() and has_own_words(fallback) else own
+        loaded = super().rule_file(project)
+        return loaded if project or (loaded and has_own_words(loaded)) else self.folder / self.layout.rules
 
     def server(self) -> Server:
         return self._servers()[0]

@@ -1,11 +1,11 @@
-"""Finding every agent's transcripts. A source is one module, and one line of `_SOURCES`."""
+"""Finding every agent's transcripts. A source is a module, a line of `_SOURCES` and a row in `pipelines.agents`."""
 
 import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Protocol
 
 from memory_tiered.config import Config
+from pipelines.agents import LAYOUTS
 from pipelines.harvest.sources import antigravity, claude, codex, cursor, gemini, hermes, inbox, opencode
 from pipelines.harvest.sources.base import Problem, Transcript
 
@@ -13,30 +13,17 @@ from pipelines.harvest.sources.base import Problem, Transcript
 READER_VERSION = 1
 
 
-class Source(Protocol):
-    @property
-    def VARIABLES(self) -> tuple[str, ...]:
-        """The environment variables that move the agent's transcripts."""
-
-    def places(self, env: Mapping[str, str]) -> list[Path]:
-        """Where the agent may keep transcripts. These need not exist."""
-
-    def transcripts(self, path: Path, config: Config | None) -> Iterator[Transcript | Problem]:
-        """Those in a file or below a folder: originals before forks, and parents before subagents."""
-
-
-_SOURCES: dict[str, Source] = {
-    "claude": claude,
-    "codex": codex,
-    "hermes": hermes,
-    "gemini": gemini,
-    "opencode": opencode,
-    "cursor": cursor,
-    "antigravity": antigravity,
-    "inbox": inbox,
+# Each gives those in a file or below a folder: originals before forks, and parents before subagents.
+_SOURCES = {
+    "claude": claude.transcripts,
+    "codex": codex.transcripts,
+    "hermes": hermes.transcripts,
+    "gemini": gemini.transcripts,
+    "opencode": opencode.transcripts,
+    "cursor": cursor.transcripts,
+    "antigravity": antigravity.transcripts,
+    "inbox": inbox.transcripts,
 }
-
-PLACE_VARIABLES = tuple(dict.fromkeys(name for source in _SOURCES.values() for name in source.VARIABLES))
 
 
 def find_transcripts(config: Config, env: Mapping[str, str]) -> Iterator[Transcript | Problem]:
@@ -50,10 +37,11 @@ def find_transcripts(config: Config, env: Mapping[str, str]) -> Iterator[Transcr
 
 
 def _everything(config: Config, env: Mapping[str, str]) -> Iterator[Transcript | Problem]:
-    usual = [(source, place) for source in _SOURCES.values() for place in source.places(env)]
-    for source, place in dict.fromkeys((source, _real(place)) for source, place in [*usual, (inbox, config.inbox)]):
-        if os.path.exists(place):
-            yield from source.transcripts(place, config)
+    usual = {name: layout.transcript_places(env) for name, layout in LAYOUTS.items()}
+    usual |= {"opencode": opencode.places(env), "inbox": [config.inbox]}
+    for agent, places in usual.items():
+        for place in filter(os.path.exists, dict.fromkeys(map(_real, places))):
+            yield from _SOURCES[agent](place, config)
     for named in config.sources:
         yield from transcript_at(named.agent, named.path, config)
 
@@ -64,7 +52,7 @@ def transcript_at(agent: str, path: Path, config: Config | None = None) -> Itera
         yield Problem(f"{path} was not read: there is no reader for '{agent}'.")
     elif not os.path.isfile(path) and not os.path.isdir(path):
         yield Problem(f"{path}, named as a source for {agent}, was not found. Check the path.")
-    elif found := list(_SOURCES[agent].transcripts(_real(path), config)):
+    elif found := list(_SOURCES[agent](_real(path), config)):
         yield from found
     elif os.path.isdir(path) and agent != "inbox":
         yield Problem(f"{path} holds no {agent} transcripts. Check the agent and the path under 'sources:'.")

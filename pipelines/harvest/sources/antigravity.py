@@ -3,35 +3,29 @@
 import os
 import re
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 
 from memory_tiered.config import Config
 from memory_tiered.transcript import Session
-from pipelines.harvest.sources.base import Problem, Transcript, descend, file_transcripts, files_under, home_of
+from pipelines.agents import ANTIGRAVITY_PRODUCTS
+from pipelines.harvest.sources.base import Problem, Transcript, descend, file_transcripts, files_under
 from pipelines.harvest.sources.injected import inside, own_words
 from pipelines.harvest.sources.reader import Reader
 from pipelines.harvest.sources.records import json_lines
 from pipelines.harvest.sources.values import Record, as_record, as_records, as_text, decoded, key_of
 
-VARIABLES = ()
-
-_PRODUCTS = ("antigravity-cli", "antigravity", "antigravity-ide")
 _LOGS = Path(".system_generated", "logs")
 _NAMES = ("transcript_full.jsonl", "transcript.jsonl")  # the second is a shortened twin
 _EXIT_CODE = re.compile(r"exit(?:ed with)? code:? (-?\d{1,10})", re.IGNORECASE)
 _STEP_TIMES = re.compile(r"^(?:Created|Completed) At: .*\n?", re.MULTILINE)
 
 
-def places(env: Mapping[str, str]) -> list[Path]:
-    return [home_of(env) / ".gemini" / product / "brain" for product in _PRODUCTS]
-
-
 def transcripts(path: Path, config: Config | None) -> Iterator[Transcript | Problem]:
     root = descend(path, ".gemini")
-    for product in [root / name for name in _PRODUCTS if os.path.isdir(root / name)] or [root]:
+    for product in [root / name for name in ANTIGRAVITY_PRODUCTS if os.path.isdir(root / name)] or [root]:
         brain = descend(product, "brain")
         files: list[Path] = []
         for folder in sorted(brain.glob(f"*/{_LOGS.as_posix()}")) or [descend(brain, *_LOGS.parts)]:

@@ -1,7 +1,7 @@
 """What a source hands to the harvest, and the helpers that find transcripts on disk."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -25,18 +25,6 @@ class Transcript:
     name: str
     stamp: str
     read: Callable[[], Iterator[Session | Problem]]
-
-
-def home_of(env: Mapping[str, str]) -> Path:
-    return Path(env.get("USERPROFILE" if os.name == "nt" else "HOME") or Path.home())
-
-
-def moved(env: Mapping[str, str], variable: str, *below: str) -> list[Path]:
-    """The place that an agent's variable names, if it is set."""
-    value = env.get(variable, "").strip()
-    if value[:2] in ("~", "~/", "~\\"):
-        value = str(home_of(env)) + value[1:]
-    return [Path(value, *below).absolute()] if value else []
 
 
 def descend(path: Path, *names: str) -> Path:

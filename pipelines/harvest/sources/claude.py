@@ -1,12 +1,12 @@
 """Claude Code: a JSON Lines file for each session, and one for each subagent."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 
 from memory_tiered.config import Config
 from memory_tiered.transcript import Session
-from pipelines.harvest.sources.base import Problem, Transcript, descend, file_transcripts, files_under, home_of, moved
+from pipelines.harvest.sources.base import Problem, Transcript, descend, file_transcripts, files_under
 from pipelines.harvest.sources.draft import remember
 from pipelines.harvest.sources.injected import inside, is_prose, own_words
 from pipelines.harvest.sources.reader import BadRecordError, Reader
@@ -21,8 +21,6 @@ from pipelines.harvest.sources.values import (
     key_of,
     text_parts,
 )
-
-VARIABLES = ("CLAUDE_CONFIG_DIR", "XDG_CONFIG_HOME")
 
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _TIMESTAMP = re.compile(rb'"timestamp": ?"([^"]{1,40})"')
@@ -67,12 +65,6 @@ _REFUSAL = "The user doesn't want to"
 _REASON = re.compile(r"the user said:\n|following reason for the rejection: ?")
 _AFTER_REASON = "\n\nNote: The user's next message"
 _SLASH_COMMAND = re.compile(r"/[\w:-]{1,60}(?:\s|$)")
-
-
-def places(env: Mapping[str, str]) -> list[Path]:
-    config = moved(env, "XDG_CONFIG_HOME") or [home_of(env) / ".config"]
-    usual = [home_of(env) / ".claude" / "projects", config[0] / "claude" / "projects"]
-    return [*moved(env, "CLAUDE_CONFIG_DIR", "projects"), *usual]
 
 
 def transcripts(path: Path, config: Config | None) -> Iterator[Transcript | Problem]:

@@ -1,14 +1,15 @@
 """Codex: a JSON Lines "rollout" for each thread, in each of the forms that it has had."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
 from memory_tiered.clock import read_time
 from memory_tiered.config import Config
 from memory_tiered.transcript import Session
-from pipelines.harvest.sources.base import Problem, Transcript, descend, file_transcripts, files_under, home_of, moved
+from pipelines.agents import CODEX
+from pipelines.harvest.sources.base import Problem, Transcript, descend, file_transcripts, files_under
 from pipelines.harvest.sources.codex_calls import CodexCalls
 from pipelines.harvest.sources.injected import own_words
 from pipelines.harvest.sources.reader import Reader
@@ -24,9 +25,6 @@ from pipelines.harvest.sources.values import (
     text_parts,
 )
 
-VARIABLES = ("CODEX_HOME",)
-
-_FOLDERS = ("sessions", "archived_sessions")
 _NOISE = re.compile(rb'"type":"(?:event_msg|response_item)","payload":\{"type":"(?:token_count|reasoning)"')
 _BOOKKEEPING = ("compacted", "world_state")
 _REQUEST = re.compile(r"^#{1,2} My request(?: for Codex)?:", re.MULTILINE)
@@ -43,15 +41,10 @@ _PLAN = ("PLEASE IMPLEMENT THIS PLAN:", "A previous agent produced the plan belo
 _UNATTENDED = ("automation", "guardian_review", "memory_consolidation", "system")
 
 
-def places(env: Mapping[str, str]) -> list[Path]:
-    homes = [*moved(env, "CODEX_HOME"), home_of(env) / ".codex"]
-    return [home / folder for home in homes for folder in _FOLDERS]
-
-
 def transcripts(path: Path, config: Config | None) -> Iterator[Transcript | Problem]:
     root = descend(path, ".codex")
     files: list[Path] = []
-    for folder in [root / name for name in _FOLDERS if descend(root, name) != root] or [root]:
+    for folder in [root / name for name in CODEX.transcripts if descend(root, name) != root] or [root]:
         found, problems = files_under(folder, _is_rollout)
         files += found
         yield from problems

@@ -1,8 +1,7 @@
 """Cursor: the agent transcripts of each project, as JSON Lines or in the older plain text."""
 
-import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
@@ -10,14 +9,12 @@ from pathlib import Path
 
 from memory_tiered.config import Config
 from memory_tiered.transcript import Session
-from pipelines.harvest.sources.base import Problem, Transcript, descend, file_transcripts, files_under, home_of
-from pipelines.harvest.sources.folders import find_folder
+from pipelines.harvest.sources.base import Problem, Transcript, descend, file_transcripts, files_under
+from pipelines.harvest.sources.folders import folder_of_slug
 from pipelines.harvest.sources.injected import inside, own_words, without_blocks
 from pipelines.harvest.sources.reader import Reader
 from pipelines.harvest.sources.records import MAX_LINE, Records, json_lines, lines
 from pipelines.harvest.sources.values import Occurrences, Record, as_record, as_records, as_text, joined, key_of
-
-VARIABLES = ()
 
 _FOLDER = "agent-transcripts"
 _TIME = re.compile(
@@ -25,10 +22,6 @@ _TIME = re.compile(
 )
 _SPEAKERS = {"user:": "user", "assistant:": "assistant", "A:": "assistant"}
 _ASIDES = ("[Thinking]", "[Tool call]", "[Tool result]")
-
-
-def places(env: Mapping[str, str]) -> list[Path]:
-    return sorted((home_of(env) / ".cursor" / "projects").glob(f"*/{_FOLDER}"))
 
 
 def transcripts(path: Path, config: Config | None) -> Iterator[Transcript | Problem]:
@@ -76,21 +69,7 @@ def _folder(path: Path, config: Config | None) -> str | None:
     project = next((folder.parent for folder in path.parents if folder.name == _FOLDER), None)
     if not project:
         return None
-    slug = _slug(project.name)
-    found = find_folder([project / ".workspace-trusted", path], config, lambda folder: _slug(folder) == slug)
-    return found or _on_disk(path.anchor, slug)
-
-
-def _on_disk(folder: str, slug: str) -> str | None:
-    """A slug cannot tell a dash from a slash, but the folders that exist can."""
-    with suppress(OSError):
-        for name in sorted(os.listdir(folder)):
-            below = os.path.join(folder, name)
-            if _slug(name) and f"{slug}-".startswith(f"{_slug(below)}-") and os.path.isdir(below):
-                found = below if _slug(below) == slug else _on_disk(below, slug)
-                if found:
-                    return found
-    return None
+    return folder_of_slug(project, _slug, [project / ".workspace-trusted", path], config)
 
 
 def _time(prompt: str) -> str | None:

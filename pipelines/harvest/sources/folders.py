@@ -34,6 +34,27 @@ def find_folder(evidence: Iterable[Path], config: Config | None, fits: Callable[
     return None
 
 
+def folder_of_slug(
+    project: Path, slug_of: Callable[[str], str], evidence: Iterable[Path], config: Config | None
+) -> str | None:
+    """The folder after whose path an agent has named `project`."""
+    slug = slug_of(project.name)
+    named = find_folder(evidence, config, lambda folder: slug_of(folder) == slug)
+    return named or _on_disk(project.anchor, slug, slug_of)
+
+
+def _on_disk(folder: str, slug: str, slug_of: Callable[[str], str]) -> str | None:
+    """A slug cannot tell a dash from a slash, but the folders that exist can."""
+    with suppress(OSError):
+        for name in sorted(os.listdir(folder)):
+            below = os.path.join(folder, name)
+            if slug_of(name) and f"{slug}-".startswith(f"{slug_of(below)}-") and os.path.isdir(below):
+                found = below if slug_of(below) == slug else _on_disk(below, slug, slug_of)
+                if found:
+                    return found
+    return None
+
+
 def openings(files: Iterable[Path]) -> Iterator[str]:
     for file in files:
         with suppress(OSError), open(file, encoding="utf-8", errors="replace") as opened:

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, partial
 from itertools import pairwise
@@ -12,14 +12,12 @@ from memory_tiered.config import Config
 from memory_tiered.errors import RefusedError
 from memory_tiered.files import read_text
 from memory_tiered.transcript import Session
-from pipelines.harvest.sources.base import Problem, Transcript, descend, file_transcripts, files_under, home_of, moved
+from pipelines.harvest.sources.base import Problem, Transcript, descend, file_transcripts, files_under
 from pipelines.harvest.sources.folders import find_folder, openings
 from pipelines.harvest.sources.injected import inside, own_words
 from pipelines.harvest.sources.reader import Reader
 from pipelines.harvest.sources.records import json_document, json_lines
 from pipelines.harvest.sources.values import Record, as_record, as_records, as_text, decoded, joined, key_of, text_parts
-
-VARIABLES = ("GEMINI_CLI_HOME",)
 
 _NOTICES = ("info", "warning", "error")
 _MACHINE_TEXT = ("System: ", "This is the Gemini CLI. We are setting up the context")
@@ -34,10 +32,6 @@ _EDITED = re.compile(r'"file(?:_path|Path)": ?("[^"\n]{1,400}")')
 _CHATS_SEARCHED = 20
 
 FolderFinder = Callable[[Path, str], str | None]
-
-
-def places(env: Mapping[str, str]) -> list[Path]:
-    return [*moved(env, "GEMINI_CLI_HOME", ".gemini", "tmp"), home_of(env) / ".gemini" / "tmp"]
 
 
 def transcripts(path: Path, config: Config | None) -> Iterator[Transcript | Problem]:

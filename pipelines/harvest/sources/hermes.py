@@ -4,15 +4,16 @@ import json
 import os
 import re
 import sqlite3
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterator
 from functools import partial
 from itertools import chain, pairwise
 from pathlib import Path
 
 from memory_tiered.config import Config
 from memory_tiered.transcript import Session
-from pipelines.harvest.sources.base import Problem, Transcript, descend, home_of, moved
+from pipelines import hermes_chats
+from pipelines.harvest.sources.base import Problem, Transcript, descend
 from pipelines.harvest.sources.database import bounded, columns, placed, query, rows
 from pipelines.harvest.sources.injected import own_words
 from pipelines.harvest.sources.reader import Reader
@@ -28,8 +29,6 @@ from pipelines.harvest.sources.values import (
     key_of,
 )
 
-VARIABLES = ("HERMES_HOME", "LOCALAPPDATA")
-
 _SESSION_COLUMNS = (
     *("source", "parent_session_id", "cwd", "title", "started_at", "end_reason", "model_config"),
     *("user_id", "chat_type", "git_branch", "git_repo_root"),
@@ -39,7 +38,6 @@ _MESSAGE_COLUMNS = (
     *("_compressed_summary", "display_kind"),
 )
 _UNATTENDED = ("cron", "tool", "webhook", "batch", "kanban")
-_PRIVATE_CHATS = ("", "dm", "private", "direct")
 _MACHINE_TEXT = (
     *("[System:", "[SYSTEM:", "[IMPORTANT:", "[ASYNC DELEGATION", "[Your active task list"),
     *("[Continuing toward", "[Session was just handed off", "[Delivered from"),
@@ -61,10 +59,6 @@ _SUMMARY = re.compile(r"\[(?:CONTEXT COMPACTION|CONTEXT SUMMARY\]|PRIOR CONTEXT)
 _BATCH_SECONDS = 1e-4
 
 
-def places(env: Mapping[str, str]) -> list[Path]:
-    return [*moved(env, "HERMES_HOME"), home_of(env) / ".hermes", *moved(env, "LOCALAPPDATA", "hermes")]
-
-
 def transcripts(path: Path, config: Config | None) -> Iterator[Transcript | Problem]:
     root = descend(path, ".hermes")
     files = [root]
@@ -75,7 +69,7 @@ def transcripts(path: Path, config: Config | None) -> Iterator[Transcript | Prob
         found = list(query(file, "hermes", _sessions))
         yield from (item for item in found if isinstance(item, Problem))
         sessions = {str(item["id"]): item for item in found if not isinstance(item, Problem)}
-        shared = set() if config and config.hermes_shared_chats else _shared(sessions)
+        shared = set() if config and config.hermes_shared_chats else hermes_chats.shared(sessions)
         for name, session in sessions.items():
             lineage = _lineage(session, sessions)
             unwanted = any(str(each["id"]) in shared or _is_unattended(each) for each in lineage)
@@ -96,19 +90,6 @@ def _sessions(connection: sqlite3.Connection) -> Iterator[Record]:
 
 def _is_unattended(session: Record) -> bool:
     return session["source"] in _UNATTENDED or str(session["id"]).startswith("cron_")
-
-
-def _shared(sessions: dict[str, Record]) -> set[str]:
-    """Group chats, and direct chats on a platform where several people write: any may be a customer."""
-    senders = defaultdict(set)
-    shared = set()
-    for name, session in sessions.items():
-        if as_text(session["chat_type"]).lower() not in _PRIVATE_CHATS:
-            shared.add(name)
-        elif session["user_id"]:
-            senders[session["source"]].add(session["user_id"])
-    crowded = {source for source, people in senders.items() if len(people) > 1}
-    return shared | {name for name, session in sessions.items() if session["source"] in crowded}
 
 
 def _lineage(session: Record, sessions: dict[str, Record]) -> list[Record]:

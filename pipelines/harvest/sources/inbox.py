@@ -1,7 +1,7 @@
 """The inbox: turns from any other agent, as JSON Lines that people and their scripts write."""
 
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 
 from memory_tiered.clock import read_loose_time
@@ -15,15 +15,9 @@ from pipelines.harvest.sources.reader import BadRecordError, Reader
 from pipelines.harvest.sources.records import json_lines
 from pipelines.harvest.sources.values import Occurrences, Record, as_text, joined
 
-VARIABLES = ()
-
 _ROLES = {"user": "user", "human": "user", "assistant": "assistant", "ai": "assistant", "model": "assistant"}
 _IGNORED_ROLES = ("system", "developer", "tool", "function")
 _SESSIONS_HELD = 2000
-
-
-def places(env: Mapping[str, str]) -> list[Path]:
-    return []
 
 
 def transcripts(path: Path, config: Config | None) -> Iterator[Transcript | Problem]:

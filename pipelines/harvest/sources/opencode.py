@@ -8,23 +8,23 @@ from pathlib import Path
 
 from memory_tiered.config import Config
 from memory_tiered.transcript import Session
-from pipelines.harvest.sources.base import Problem, Transcript, descend, file_transcripts, files_under, home_of, moved
+from pipelines.agents import OPENCODE, OPENCODE_DATABASE, expand
+from pipelines.harvest.sources.base import Problem, Transcript, descend, file_transcripts, files_under
 from pipelines.harvest.sources.database import bounded, placed, query, rows
 from pipelines.harvest.sources.injected import own_words
 from pipelines.harvest.sources.reader import BadRecordError, Reader
 from pipelines.harvest.sources.records import Records, json_document
 from pipelines.harvest.sources.values import Record, as_record, as_records, as_text, decoded, first_text, joined, key_of
 
-VARIABLES = ("OPENCODE_DB", "XDG_DATA_HOME")
-
 _UNTITLED = ("New session - ", "Child session - ")
 
 
 def places(env: Mapping[str, str]) -> list[Path]:
-    folders = [*moved(env, "XDG_DATA_HOME", "opencode"), home_of(env) / ".local" / "share" / "opencode"]
-    named = env.get("OPENCODE_DB", "")
+    """Its stores alone, because the same folder holds its keys."""
+    folders = OPENCODE.transcript_places(env)
+    named = env.get(OPENCODE_DATABASE.removeprefix("$"), "")
     # OpenCode takes a relative name to be in its data folder.
-    files = [folders[0] / named, *moved(env, "OPENCODE_DB")] if named else []
+    files = [folders[0] / named, *expand(env, [OPENCODE_DATABASE])] if named else []
     stores = [store for folder in folders for store in _stores(folder)]
     return [*filter(os.path.isfile, files), *stores]
 

@@ -2,29 +2,11 @@
 
 import importlib
 from collections.abc import Mapping
-from dataclasses import dataclass
-from pathlib import Path
 
-from memory_tiered.config import Config
+from memory_tiered.config import BACKENDS, Config
+from pipelines.agents import LAYOUTS, Layout
 from pipelines.models.base import Backend
 from pipelines.models.programs import find_program
-
-_AGENT_CLIS = {
-    "claude": "Claude Code",
-    "codex": "Codex",
-    "hermes": "Hermes",
-    "gemini": "Gemini CLI",
-    "opencode": "OpenCode",
-}
-
-
-@dataclass(frozen=True)
-class InstalledCli:
-    """An agent CLI that could serve as the model."""
-
-    backend: str
-    title: str
-    program: Path
 
 
 def open_backend(config: Config) -> Backend | None:
@@ -35,10 +17,6 @@ def open_backend(config: Config) -> Backend | None:
     return opened
 
 
-def available(env: Mapping[str, str]) -> list[InstalledCli]:
-    """The agent CLIs that are installed. None is run, so one may be signed out."""
-    return [
-        InstalledCli(name, title, program)
-        for name, title in _AGENT_CLIS.items()
-        if (program := find_program(name, env))
-    ]
+def available(env: Mapping[str, str]) -> list[Layout]:
+    """The installed agents that can serve as the model. None is run, so one may be signed out."""
+    return [agent for name, agent in LAYOUTS.items() if name in BACKENDS and find_program(name, env)]

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 from memory_tiered.config import Config
+from pipelines.agents import GEMINI
 from pipelines.models.backends.agent_cli import Invocation, agent_backend
 from pipelines.models.base import Backend, Reply, dig, json_object, tokens, with_schema
 
@@ -51,14 +52,11 @@ def _ask(call: Invocation) -> Reply:
     return Reply(call.diagnosis.checked(unescaped), read, written)
 
 
-def _home(call: Invocation) -> Path:
-    return Path(call.env.get("GEMINI_CLI_HOME") or Path.home())
-
-
 def _pin_env_file(call: Invocation) -> None:
     """Gemini loads the nearest .env above our folder. That must be the user's: anyone may write to /tmp."""
     if sys.platform != "win32":
-        files = (_home(call) / ".gemini" / ".env", _home(call) / ".env")
+        folder = GEMINI.folder(call.env)
+        files = (folder / ".env", folder.parent / ".env")
         (call.folder / ".gemini" / ".env").symlink_to(next(filter(Path.is_file, files), os.devnull))
 
 
@@ -71,4 +69,4 @@ def _remove_transcript(call: Invocation) -> None:
     """Gemini always saves one, in a folder named after ours, where `forget` would never reach it."""
     name = "-".join(filter(None, call.folder.name.replace("_", "-").split("-")))
     for parent in ("tmp", "history"):
-        shutil.rmtree(_home(call) / ".gemini" / parent / name, ignore_errors=True)
+        shutil.rmtree(GEMINI.folder(call.env) / parent / name, ignore_errors=True)

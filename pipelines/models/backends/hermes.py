@@ -2,10 +2,10 @@
 
 import json
 import re
-import sys
-from pathlib import Path
+from itertools import product
 
 from memory_tiered.config import Config
+from pipelines.agents import HERMES
 from pipelines.models.backends.agent_cli import Invocation, agent_backend
 from pipelines.models.base import Backend, Reply, with_schema
 
@@ -40,8 +40,6 @@ def _ask(call: Invocation) -> Reply:
 
 def _remove_dumps(call: Invocation, session: str) -> None:
     """Hermes saves the whole of a request that failed, where `forget` would never reach it."""
-    usual = Path.home() / ("AppData/Local/hermes" if sys.platform == "win32" else ".hermes")
-    home = Path(call.env.get("HERMES_HOME") or usual)
-    for folder in ("sessions", "profiles/*/sessions"):
+    for home, folder in product(HERMES.folders(call.env), ("sessions", "profiles/*/sessions")):
         for dump in home.glob(f"{folder}/request_dump_{session}_*.json"):
             dump.unlink(missing_ok=True)

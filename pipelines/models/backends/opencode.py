@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from memory_tiered.config import Config
+from pipelines.agents import OPENCODE_RECENT_MODELS, expand
 from pipelines.models.backends.agent_cli import Invocation, agent_backend, events
 from pipelines.models.base import Backend, Reply, dig, json_object, tokens, with_schema
 
@@ -68,7 +69,7 @@ def _settings(call: Invocation) -> dict[str, Any]:
 
 
 def _last_provider(call: Invocation) -> object:
-    state = Path(call.env.get("XDG_STATE_HOME") or Path.home() / ".local" / "state") / "opencode" / "model.json"
+    (state,) = expand(call.env, [OPENCODE_RECENT_MODELS])
     try:
         return dig(json_object(state.read_text(encoding="utf-8", errors="replace")), "recent", 0, "providerID")
     except OSError:

@@ -1,7 +1,8 @@
 import pytest
 
 from memory_app.install import commands, installer
-from memory_app.install.checks import checks, installed_agents
+from memory_app.install.checks import checks
+from memory_app.install.installed import Installed
 from memory_tiered.config import AGENTS, load_config
 from tests.support.stores import open_store
 
@@ -10,7 +11,7 @@ def test_after_an_install_only_the_trust_of_codex_is_missing(install, store, hom
     assert checks(store) == []
     for name in AGENTS:
         install(name)
-    assert installed_agents(store) == list(AGENTS)
+    assert [each.agent for each in Installed.read(store.config).of_store(store.config)] == list(AGENTS)
     (finding,) = checks(store)
     assert (finding.subject, "/hooks" in finding.remedy, finding.fix) == ("codex", True, None)
 

@@ -235,7 +235,8 @@ store = Store.open(load_config())
 for text in sys.argv[1:]:
     edits.set_pinned(store, adding.add_text(store, text).entry.id, True)
     refresh_rules(store, Report("refresh"))
-print(*{"tomlkit", "yaml", "filelock", "pipelines"} & set(sys.modules))
+stages = {name for name in sys.modules if name.startswith("pipelines.")} - {"pipelines.agents"}
+print(*stages, *{"tomlkit", "yaml", "filelock"} & set(sys.modules))
 """
 
 

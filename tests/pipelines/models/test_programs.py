@@ -17,7 +17,7 @@ def test_nothing_is_used_that_was_not_chosen(program, home, monkeypatch):
     error = failure(backend(backend="codex"))
     assert not error.retry
     assert "Cannot find the program codex" in str(error)
-    assert [choice.backend for choice in available(os.environ)] == ["claude"]
+    assert [choice.name for choice in available(os.environ)] == ["claude"]
     assert not (home / "ran").exists()
 
 
@@ -26,7 +26,7 @@ def test_each_choice_says_where_the_text_goes(program, home):
     gemini = program("gemini", folder=home / ".npm-global/bin")
     program("hermes").chmod(0o644)
     first, second = available(os.environ)
-    assert (first.program, second.program) == (codex, gemini)
+    assert [find_program(each.name, os.environ) for each in (first, second)] == [codex, gemini]
     assert (first.title, second.title) == ("Codex", "Gemini CLI")
 
 

@@ -9,7 +9,7 @@ import pytest
 import zstandard
 
 from memory_tiered.config import SourceConfig
-from pipelines.harvest.sources import PLACE_VARIABLES
+from pipelines.agents import PLACE_VARIABLES
 from tests.support.paths import AGENT_HOMES
 
 EXPECTED = json.loads((AGENT_HOMES / "expected.json").read_bytes())["sessions"]

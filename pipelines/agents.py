@@ -1,0 +1,162 @@
+"""The one table of where each agent keeps its files, and which of them it loads as rules.
+
+A place starts with `~` or with a `$VARIABLE`, or else it lies inside the agent's folder.
+"""
+
+import os
+import re
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+_UNSET = {"$XDG_CONFIG_HOME": "~/.config", "$XDG_DATA_HOME": "~/.local/share", "$XDG_STATE_HOME": "~/.local/state"}
+
+
+def home_of(env: Mapping[str, str]) -> Path:
+    return Path(env.get("USERPROFILE" if os.name == "nt" else "HOME") or Path.home())
+
+
+def expand(env: Mapping[str, str], places: Iterable[str], folder: Path = Path()) -> list[Path]:
+    """The paths of some places, less those whose variable is not set. Only one with a `*` has to exist."""
+    paths: list[Path] = []
+    for place in places:
+        start, _, rest = place.partition("/") if place[0] in "~$" else (str(folder), "", place)
+        if place[0] == "$":
+            start = env.get(start[1:], "").strip() or _UNSET.get(start, "")
+        if start[:2] in ("~", "~/", "~\\"):
+            start = str(home_of(env)) + start[1:]
+        if start:
+            paths += sorted(Path(start).glob(rest)) if "*" in rest else [Path(start, rest).absolute()]
+    return paths
+
+
+@dataclass(frozen=True)
+class Layout:
+    name: str
+    title: str
+    homes: tuple[str, ...]  # it works in the first, and may have worked in the others
+    transcripts: tuple[str, ...]
+    other_programs: tuple[str, ...] = ()  # besides the one of its name
+    rules: str = ""  # the global rule file
+    overrides: tuple[str, ...] = ()  # loaded instead of `rules`
+    fallbacks: tuple[str, ...] = ()  # loaded while there is no `rules`
+    notes: tuple[str, ...] = ()  # its own memory, loaded along with the rules
+    project_rules: tuple[str, ...] = ("AGENTS.md",)  # the first that exists is loaded
+    new_project_rules: str = "AGENTS.md"  # the one to make if none does
+    project_extras: tuple[str, ...] = ()  # loaded in any case
+
+    @property
+    def variable(self) -> str:
+        """The one that moves its folder, if it has one."""
+        return next(iter(_variables(self.homes)), "")
+
+    def folders(self, env: Mapping[str, str]) -> list[Path]:
+        return expand(env, self.homes)
+
+    def folder(self, env: Mapping[str, str]) -> Path:
+        return self.folders(env)[0]
+
+    def transcript_places(self, env: Mapping[str, str]) -> list[Path]:
+        return [place for folder in self.folders(env) for place in expand(env, self.transcripts, folder)]
+
+    def global_rule_file(self, env: Mapping[str, str], folder: Path) -> Path | None:
+        """The file that it loads now, or would load if it were made."""
+        if not self.rules:
+            return None
+        (own,) = expand(env, [self.rules], folder)
+        others = expand(env, self.overrides + (() if os.path.exists(own) else self.fallbacks), folder)
+        return next((file for file in others if os.path.isfile(file) and os.path.getsize(file)), own)
+
+    def project_rule_file(self, project: Path) -> Path:
+        return next(filter(os.path.isfile, expand({}, self.project_rules, project)), project / self.new_project_rules)
+
+
+class _HermesLayout(Layout):
+    def folder(self, env: Mapping[str, str]) -> Path:
+        """On Windows it has left the home folder, but an older install stays there."""
+        if sys.platform == "win32" and not (home_of(env) / ".hermes").is_dir():
+            return expand(env, ("$HERMES_HOME", "$LOCALAPPDATA/hermes", "~/AppData/Local/hermes"))[0]
+        return super().folder(env)
+
+
+def _variables(places: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(place[1:].partition("/")[0] for place in places if place[0] == "$"))
+
+
+def claude_slug(folder: str) -> str:
+    """The name under which Claude Code files a project's transcripts and notes."""
+    return re.sub("[^A-Za-z0-9]", "-", folder)
+
+
+ANTIGRAVITY_PRODUCTS = ("antigravity-cli", "antigravity", "antigravity-ide")
+OPENCODE_DATABASE = "$OPENCODE_DB"
+OPENCODE_RECENT_MODELS = "$XDG_STATE_HOME/opencode/model.json"
+
+CLAUDE = Layout(
+    "claude",
+    "Claude Code",
+    homes=("$CLAUDE_CONFIG_DIR", "~/.claude", "$XDG_CONFIG_HOME/claude"),
+    transcripts=("projects",),
+    rules="CLAUDE.md",
+    project_rules=("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"),
+    new_project_rules="CLAUDE.md",
+    project_extras=(".claude/CLAUDE.md", "CLAUDE.local.md"),
+)
+CODEX = Layout(
+    "codex",
+    "Codex",
+    homes=("$CODEX_HOME", "~/.codex"),
+    transcripts=("sessions", "archived_sessions"),
+    rules="AGENTS.md",
+    overrides=("AGENTS.override.md",),
+    notes=("memories/memory_summary.md",),
+    project_rules=("AGENTS.override.md", "AGENTS.md"),
+)
+HERMES = _HermesLayout(
+    "hermes",
+    "Hermes",
+    homes=("$HERMES_HOME", "~/.hermes", "$LOCALAPPDATA/hermes"),
+    transcripts=(".",),
+    rules="SOUL.md",
+    notes=("memories/MEMORY.md", "memories/USER.md"),
+    project_rules=(".hermes.md", "HERMES.md", "AGENTS.md", "CLAUDE.md", ".cursorrules"),
+)
+GEMINI = Layout(
+    "gemini",
+    "Gemini CLI",
+    homes=("$GEMINI_CLI_HOME/.gemini", "~/.gemini"),
+    transcripts=("tmp",),
+    rules="GEMINI.md",
+    project_rules=("GEMINI.md",),
+    new_project_rules="GEMINI.md",
+)
+OPENCODE = Layout(
+    "opencode",
+    "OpenCode",
+    homes=("$XDG_CONFIG_HOME/opencode",),
+    transcripts=("$XDG_DATA_HOME/opencode", "~/.local/share/opencode"),
+    rules="AGENTS.md",
+    fallbacks=("~/.claude/CLAUDE.md",),
+    project_rules=("AGENTS.md", "CLAUDE.md"),
+)
+CURSOR = Layout(
+    "cursor",
+    "Cursor",
+    homes=("~/.cursor",),
+    transcripts=("projects/*/agent-transcripts",),
+    other_programs=("cursor-agent",),
+)
+ANTIGRAVITY = Layout(
+    "antigravity",
+    "Antigravity",
+    homes=("~/.gemini/config", "~/.gemini/antigravity-cli", "~/.gemini/antigravity"),
+    transcripts=tuple(f"~/.gemini/{product}/brain" for product in ANTIGRAVITY_PRODUCTS),
+    other_programs=("agy",),
+    rules="~/.gemini/GEMINI.md",
+    project_rules=("AGENTS.md", "GEMINI.md"),
+)
+
+LAYOUTS = {layout.name: layout for layout in (CLAUDE, CODEX, HERMES, GEMINI, OPENCODE, CURSOR, ANTIGRAVITY)}
+_PLACES = [place for layout in LAYOUTS.values() for place in layout.homes + layout.transcripts]
+PLACE_VARIABLES = _variables([*_PLACES, OPENCODE_DATABASE, OPENCODE_RECENT_MODELS])
