@@ -29,6 +29,10 @@ SYSTEM_PATH = str(Path(shutil.which("git")).parent) if sys.platform == "win32" e
 KEPT_VARIABLES = ("SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP", "TMP", "TMPDIR", "PYTEST_CURRENT_TEST")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--pin", action="store_true", help="Add what is new to the pinned public surface.")
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """A scratch HOME and a bare environment, so that no test can reach a real agent's files or keys."""
@@ -115,3 +119,16 @@ def memory(store):
 @pytest.fixture
 def talk():
     return turns_of
+
+
+@pytest.fixture
+def eventually():
+    """Waits for a detached process to make something true."""
+
+    def wait(condition):
+        deadline = time.monotonic() + 60
+        while not condition():
+            assert time.monotonic() < deadline
+            time.sleep(0.1)
+
+    return wait

@@ -4,7 +4,6 @@ If this fails after a change to the schema, that change belongs in a new format,
 """
 
 import json
-import zipfile
 
 import pytest
 
@@ -13,10 +12,8 @@ from memory_tiered import timeline
 from memory_tiered.config import load_config
 from memory_tiered.records import entries
 from tests.support import nights
-from tests.support.paths import FIXTURES
+from tests.support.released import unpack_store
 from tests.support.stores import open_store
-
-STORES = FIXTURES / "stores"
 
 
 def narrowed(records, expected):
@@ -33,11 +30,8 @@ def assert_same_history(expected):
 
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
 def test_a_store_opens_whole_and_goes_on(version, home, cli, query):
+    unpack_store(home, version)
     config = load_config()
-    config.home.mkdir(mode=0o700)
-    with zipfile.ZipFile(STORES / f"format-{version}.zip") as archive:
-        archive.extractall(config.home)
-    config.db.chmod(0o600)
     expected = json.loads((config.home / "expected.json").read_bytes())
     assert narrowed(cli.json("list"), expected["list"]) == expected["list"]
     assert_same_history(expected["history"])

@@ -1,6 +1,12 @@
+"""Running the product's commands, and checking how they ended."""
+
 import json
 import subprocess
+from contextlib import chdir
 
+from click.testing import CliRunner
+
+from memory_app.cli import cli
 from tests.support.paths import BIN
 
 
@@ -11,12 +17,25 @@ class Command:
         self.path = str(BIN / name)
 
     def __call__(self, *args, code=0, input="", **options):
-        result = subprocess.run(
-            [self.path, *map(str, args)], input=input, capture_output=True, encoding="utf-8", **options
-        )
+        result = self.run(list(map(str, args)), input, **options)
         assert "Traceback" not in result.stderr, result.stderr
         assert result.returncode == code, result.stdout + result.stderr
         return result
 
     def json(self, *args, **options):
         return json.loads(self(*args, "--json", **options).stdout)
+
+    def run(self, args, input, **options):
+        return subprocess.run([self.path, *args], input=input, capture_output=True, encoding="utf-8", **options)
+
+
+class InProcess(Command):
+    """`memory-tiered` without the cost of starting Python."""
+
+    def __init__(self):
+        super().__init__("memory-tiered")
+
+    def run(self, args, input, cwd="."):
+        with chdir(cwd):
+            result = CliRunner().invoke(cli, args, input, catch_exceptions=False, prog_name="memory-tiered")
+        return subprocess.CompletedProcess(args, result.exit_code, result.stdout, result.stderr)

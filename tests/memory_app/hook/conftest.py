@@ -1,5 +1,4 @@
 import json
-import time
 
 import pytest
 
@@ -43,16 +42,3 @@ def hook(home):
         return done.stdout
 
     return send
-
-
-@pytest.fixture
-def eventually():
-    """Waits for a detached process to make something true."""
-
-    def wait(condition):
-        deadline = time.monotonic() + 60
-        while not condition():
-            assert time.monotonic() < deadline
-            time.sleep(0.1)
-
-    return wait
