@@ -115,8 +115,8 @@ def _clustering(lessons: int) -> float:
     said = _made_up_sentences(1)
     script = (
         "from memory_tiered.config import load_config; from memory_tiered.report import Report\n"
-        "from memory_tiered.storage.store import Store; from pipelines.distill.stage import distill\n"
-        "distill(Store.open(load_config()), Report('distill'))"
+        "from memory_tiered import opening; from pipelines.distill.stage import distill\n"
+        "distill(opening.for_writing(load_config()), Report('distill'))"
     )
     with scratch_home() as home:
         home.import_entries(next(said) for _ in range(lessons))

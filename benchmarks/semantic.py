@@ -4,9 +4,7 @@ It downloads the two default models unless Hugging Face's cache has them, and ta
 """
 
 import json
-import sqlite3
 from collections.abc import Iterator
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,10 +14,10 @@ from benchmarks.harness import Home, percent, print_table, read_jsonl, real_sess
 from cron.runner import run_stages
 from memory_app.night.stages import stages_of
 from memory_query import render
-from memory_query.records import record
 from memory_query.search import Hit
-from memory_query.store import connect
+from memory_tiered import opening
 from memory_tiered.config import Config, MeaningConfig, load_config
+from memory_tiered.lookup.showing import record
 from memory_tiered.storage.store import Store
 from pipelines.meaning import turning_on
 from pipelines.meaning.searching import search
@@ -50,14 +48,14 @@ def _config(home: Home, way: str) -> Config:
 
 def _promote(home: Home, way: str, *names: str) -> None:
     """In this process, which loads the model once and has the cache that a scratch HOME lacks."""
-    with Store.open(_config(home, way)) as store:
+    with opening.for_writing(_config(home, way)) as store:
         for report in run_stages(store, [stage for stage in stages_of("promote") if stage.name in names]):
             if report.problems:
                 raise SystemExit(f"{report.stage}: {report.problems[0]}")
 
 
-def _hits(conn: sqlite3.Connection, config: Config, asked: str, limit: int = 10) -> list[Hit]:
-    found = search(conn, config, asked, here=None, limit=limit)
+def _hits(store: Store, asked: str, limit: int = 10) -> list[Hit]:
+    found = search(store, asked, limit=limit)
     if found.notes:
         raise SystemExit(found.notes[0])
     return found.hits
@@ -83,22 +81,21 @@ def _xquad(data: Path) -> Iterator[list[str]]:
 
 
 def _recall(home: Home, way: str, asked: list[tuple[str, str]]) -> str:
-    config = _config(home, way)
-    with closing(connect(home.db)) as conn:
-        found = [(wanted, [hit.id for hit in _hits(conn, config, question)]) for wanted, question in asked]
+    with opening.for_search(_config(home, way)) as store:
+        found = [(wanted, [hit.id for hit in _hits(store, question)]) for wanted, question in asked]
     return " / ".join(percent(wanted in ids[:k] for wanted, ids in found) for k in (1, 5))
 
 
 def _locomo(data: Path) -> Iterator[list[str]]:
     outcomes: dict[str, list[locomo.Outcome]] = {way: [] for way in WAYS}
     for sample in locomo.samples(data):
-        with locomo.harvested(sample) as home, closing(connect(home.db)) as conn:
+        with locomo.harvested(sample) as home:
             _promote(home, "With vectors", "embed")
             for way, found in outcomes.items():
-                config = _config(home, way)
-                for asked, wanted in locomo.questions(sample):
-                    hits = _hits(conn, config, asked, locomo.LIMIT)
-                    found.append((wanted, [record(conn, hit.id)["session"] for hit in hits]))
+                with opening.for_search(_config(home, way)) as store:
+                    for asked, wanted in locomo.questions(sample):
+                        hits = _hits(store, asked, locomo.LIMIT)
+                        found.append((wanted, [record(store, hit.id)["session"] for hit in hits]))
     for k in (1, 5):
         yield [f"Session hit@{k}", *(locomo.hit_rate(found, k) for found in outcomes.values())]
 
@@ -111,8 +108,8 @@ def _real_sessions(data: Path) -> Iterator[tuple[object, ...]]:
             home.run("memory-tiered", "harvest")
             _promote(home, way, "promote", "embed")
             texts = [entry["text"] for entry in json.loads(home.run("memory-tiered", "list", "--tier=L2", "--json"))]
-            with closing(connect(home.db)) as conn:
-                printed = [render.hit_lines(_hits(conn, _config(home, way), label["query"])) for label in labels]
+            with opening.for_search(_config(home, way)) as store:
+                printed = [render.hit_lines(_hits(store, label["query"])) for label in labels]
         patterns = [label["must_match"] for label in labels]
         recall = percent(lessons.recalled(pattern, texts) for pattern in patterns)
         answer_rate = percent(map(answered, patterns, map("\n".join, printed)))

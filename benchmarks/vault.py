@@ -10,13 +10,15 @@ from pathlib import Path
 
 from benchmarks.harness import print_table, scratch_home
 from benchmarks.search_time import made_up_entries, transcript_words
+from memory_tiered import opening
 from memory_tiered.config import load_config
 from memory_tiered.editing import adding, edits
-from memory_tiered.records import evidence, projects, sessions, versions
+from memory_tiered.editing.author import Author
+from memory_tiered.records import archiving, evidence, projects, versions
 from memory_tiered.records.entries import Content
 from memory_tiered.report import Report
 from memory_tiered.storage.store import Store
-from memory_tiered.transcript import Message, Session, Summary
+from memory_tiered.transcript import Message, Session
 from obsidian_sync import sync
 
 SESSIONS, LESSONS, PRINCIPLES, PROJECTS = 3_000, 6_900, 100, 20
@@ -25,12 +27,12 @@ REPEATS = 5
 
 def run(data: Path) -> None:
     texts = made_up_entries(transcript_words(data), SESSIONS + LESSONS + PRINCIPLES)
-    with scratch_home() as home, Store.open(load_config(home.memory), create=True) as store:
+    with scratch_home() as home, opening.for_writing(load_config(home.memory), create=True) as store:
         _fill(store, texts)
         full, notes = _timed_sync(store)
         changes: dict[str, Callable[[int], object]] = {
-            "One lesson changed": lambda n: edits.change(store, f"L2-{n * 997}", f"The port is now {n}."),
-            "One lesson added": lambda n: adding.add(store, "L2", _content(f"Rule {n}.", store.today()), "person"),
+            "One lesson changed": lambda n: edits.change(store, Author(), f"L2-{n * 997}", f"The port is now {n}."),
+            "One lesson added": lambda n: adding.add_text(store, Author(), f"Rule {n}.", kind="rule"),
             "Nothing new": lambda _: None,
         }
         rows: list[list[object]] = [["Full", notes, f"{full:.2f}", "1"]]
@@ -63,7 +65,7 @@ def _fill(store: Store, texts: list[str]) -> None:
             text = texts.pop()
             session = Session("claude", str(number), [Message(str(number), "user", text, f"{day}T10:00:00Z")])
             project = partial(projects.ensure_named, store, f"project-{number % PROJECTS}")
-            sessions.save(store, session, project, lambda turns, *_: Summary("", f"Done: {turns[0].text}"))
+            archiving.save(store, session, project)
         for number in sorted(chance.choices(range(SESSIONS), k=LESSONS)):
             content = _content(texts.pop(), days[number], f"project-{number % PROJECTS}")
             lesson = versions.create(store, "L2", content, "extract")

@@ -7,7 +7,7 @@ import time
 from sqlite3 import Connection, Row
 
 from memory_query.query import MOST_ROWS, Term, any_of, read_terms, respell, short_cuts
-from memory_query.store import QueryError
+from memory_query.store import VISIBLE, QueryError
 from memory_query.tokens import is_unspaced
 
 FIRST_LESSON = 2**40  # passages of L2 and L3 entries are numbered from here
@@ -20,16 +20,16 @@ _WEAK = 0.35  # a hit that scores less than this share of the best is padding
 _RESTATED, _REPEATED = 0.6, 0.85  # shares of terms in common
 
 # Of the passages that a subquery has `found`, those that the seals and the filters let through.
-VISIBLE = """
+FILTERED = f"""
 SELECT *, worth * coalesce(0.9 + 0.4 * (project = :here), 1) AS worth_here,
        CASE WHEN :as_of IS NULL THEN current ELSE date <= :as_of AND :as_of < coalesce(until, 'never') END
        AND :day < coalesce(expires, 'never') AS holds
-FROM ({}) CROSS JOIN index_candidates ON passage = found
-WHERE (NOT sealed OR project = :here) AND CASE WHEN NOT holds THEN replaced AND :as_of IS NULL
+FROM ({{}}) CROSS JOIN index_candidates ON passage = found
+WHERE {VISIBLE} AND CASE WHEN NOT holds THEN replaced AND :as_of IS NULL
       ELSE instr(coalesce(:tier, tier), tier) AND date >= coalesce(:since, '')
       AND (:project IS NULL OR project = :project COLLATE NOCASE) AND (:agent IS NULL OR agent = lower(:agent)) END"""
 # The inner LIMITs stop SQLite from flattening the query, so only the best rows are joined and filtered.
-_CANDIDATES = VISIBLE.format(f"""
+_CANDIDATES = FILTERED.format(f"""
 SELECT * FROM (SELECT rowid AS found, bm25(index_terms) * (1 + (rowid >= {FIRST_LESSON})) AS bm25
                FROM index_terms WHERE index_terms MATCH :match ORDER BY rowid DESC LIMIT :newest)
 ORDER BY bm25, found DESC LIMIT -1""")

@@ -10,6 +10,8 @@ from memory_query import tokens
 
 APPLICATION_ID = 0x4D656D54  # "MemT"
 FORMAT_VERSION = 1
+# Whether a row may be seen from the project :here. Every query that shows text to anyone asks it in these words.
+VISIBLE = "(NOT sealed OR project = :here)"
 
 _FOREIGN = "is not a memory-tiered store. Check --db and MEMORY_TIERED_DB."
 _RUN = "Run `memory-tiered run`"
@@ -17,6 +19,10 @@ _RUN = "Run `memory-tiered run`"
 
 class QueryError(Exception):
     """The message is one line for the user: what failed, and what to do."""
+
+
+class NeedsRunError(QueryError):
+    """`memory-tiered run` puts it right, as after a crash or an upgrade."""
 
 
 def default_path() -> str:
@@ -28,7 +34,7 @@ def connect(path: str | os.PathLike[str], wait: float = 2.0) -> sqlite3.Connecti
     """Open read-only. Waits up to `wait` seconds for a lock to lift or for a writer to repair a crash."""
     file = os.path.abspath(os.path.expanduser(path))
     if not os.path.exists(file):
-        raise QueryError(f"There is no memory store at {file}. {_RUN} to make one.")
+        raise NeedsRunError(f"There is no memory store at {file}. {_RUN} to make one.")
     quoted = "".join(chr(byte) if 47 <= byte < 128 and byte != 63 else f"%{byte:02X}" for byte in os.fsencode(file))
     uri = f"file:///{quoted.replace(os.sep, '/').removeprefix('/')}?mode=ro"
     deadline = time.monotonic() + wait
@@ -47,9 +53,10 @@ def connect(path: str | os.PathLike[str], wait: float = 2.0) -> sqlite3.Connecti
 
 def explain(error: sqlite3.Error, path: str) -> QueryError:
     """A failure of SQLite's in the user's words. Python 3.9 gives no error codes, only the message."""
+    if "readonly" in str(error):
+        return NeedsRunError(f"{path} awaits recovery after a crash. {_RUN} to repair it.")
     causes = {
         "locked": "is locked by a writer. Try again in a moment.",
-        "readonly": f"awaits recovery after a crash. {_RUN} to repair it.",
         "not a database": _FOREIGN,
         "unable to open": "cannot be opened. Check that it is a file that you may read.",
         "no such module": "needs SQLite with FTS5, which this Python lacks. Use another python3.",
@@ -87,13 +94,15 @@ def _repository_of_worktree(folder: str) -> str:
 def _checked(conn: sqlite3.Connection, file: str) -> sqlite3.Connection:
     stamp, version = (conn.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version"))
     indexed = "SELECT 1 FROM state WHERE name = 'index_version' AND value = ?"
-    if stamp != APPLICATION_ID:
-        fault = _FOREIGN if os.path.getsize(file) else f"is empty. {_RUN} to fill it."
+    if stamp != APPLICATION_ID and os.path.getsize(file):
+        fault = QueryError(f"{file} {_FOREIGN}")
+    elif stamp != APPLICATION_ID:
+        fault = NeedsRunError(f"{file} is empty. {_RUN} to fill it.")
     elif version > FORMAT_VERSION:
-        fault = "was written by a newer memory-tiered. Upgrade this one."
+        fault = QueryError(f"{file} was written by a newer memory-tiered. Upgrade this one.")
     elif version < FORMAT_VERSION or not conn.execute(indexed, (tokens.VERSION,)).fetchone():
-        fault = f"was written by another version of memory-tiered. {_RUN} to update it."
+        fault = NeedsRunError(f"{file} was written by another version of memory-tiered. {_RUN} to update it.")
     else:
         return conn
     conn.close()
-    raise QueryError(f"{file} {fault}")
+    raise fault

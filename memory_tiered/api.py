@@ -1,26 +1,24 @@
 """The Python API: one class over the same functions that the command line calls."""
 
 import builtins
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+import pkgutil
+from collections.abc import Iterable
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import Literal, Self
 
-from memory_query.records import record
-from memory_query.search import search
-from memory_query.store import QueryError
-from memory_tiered import timeline
+from memory_tiered import opening
 from memory_tiered.api_types import Added, Entity, Entry, Excerpt, Forgetting, Question, Version
 from memory_tiered.clock import read_day
 from memory_tiered.config import load_config
 from memory_tiered.editing import adding, edits
+from memory_tiered.editing.author import Author
 from memory_tiered.errors import RefusedError
 from memory_tiered.forget import forgetting
-from memory_tiered.lookup import entities
+from memory_tiered.lookup import entities, showing
 from memory_tiered.records import entries
 from memory_tiered.review import answers, pairs, questions
-from memory_tiered.storage import database
 from memory_tiered.storage.store import Store
 
 Day = str | date
@@ -30,11 +28,11 @@ class Memory:
     """An open store, for one thread. It is made if it is missing.
 
     Each edit takes `expect`, the version that the caller last saw, and raises StaleVersionError if the
-    entry has moved on. Edits reach the vault and the rule files at the next sync.
+    entry has moved on. Edits reach the vault and the rule files at the next sync, and `forget` at once.
     """
 
     def __init__(self, home: str | Path | None = None, *, db: str | Path | None = None) -> None:
-        self._store = Store.open(load_config(home, db), create=True)
+        self._store = opening.for_reading(load_config(home, db), create=True)
 
     def close(self) -> None:
         self._store.close()
@@ -58,25 +56,25 @@ class Memory:
     ) -> Added:
         """Save a lesson or a principle. A near-repeat returns the entry that is already there."""
         added = adding.add_text(
-            self._store,
+            *self._writing(),
             text,
             tier=tier,
             kind=kind,
             project=project,
             tags=[tags] if isinstance(tags, str) else tags,
-            since=_day(since),
-            expires=_day(expires),
+            since=since,
+            expires=expires,
         )
         return Added(entry=self._entry(added.entry), is_new=added.is_new, conflicts=self._entries(added.conflicts))
 
     def get(self, id: str) -> Entry:
         """An entry of any status. A merged id leads to the entry that was kept."""
-        with self._reading() as store:
+        with self._store.snapshot() as store:
             return self._entry(entries.look_up(store, id))
 
     def list(self, *, tier: str | None = None) -> builtins.list[Entry]:
         """Every current entry."""
-        with self._reading() as store:
+        with self._store.snapshot() as store:
             return [*self._entries(entries.current(store, _tier(tier), inside=store.here()))]
 
     def search(
@@ -92,65 +90,60 @@ class Memory:
     ) -> builtins.list[Entry]:
         """The best hits first. With `as_of`, each entry as it stood on that day."""
         filters = {"tier": _tier(tier), "project": project, "agent": agent, "since": _day(since), "as_of": _day(as_of)}
-        with self._reading() as store:
-            try:
-                hits = search(store.conn, text, here=store.here(), limit=limit, **filters)
-            except QueryError as error:
-                raise RefusedError(str(error)) from None
+        with self._store.snapshot() as store:
+            hits = showing.search(store, text, limit=limit, **filters)
             return [self._found(hit.id, hit.row["version"], entries.get(store, hit.row["entry"])) for hit in hits]
 
     def change(self, id: str, text: str, *, since: Day | None = None, expect: int | None = None) -> Entry:
         """It was true and now differs: the old text stays as the past."""
-        return self._entry(edits.change(self._store, id, text, since=_day(since), expect=expect))
+        return self._entry(edits.change(*self._writing(), id, text, since=since, expect=expect))
 
     def correct(self, id: str, text: str, *, expect: int | None = None) -> Entry:
         """It was wrong: the old text is never given as the past."""
-        return self._entry(edits.correct(self._store, id, text, expect=expect))
+        return self._entry(edits.correct(*self._writing(), id, text, expect=expect))
 
     def end(self, id: str, *, expect: int | None = None) -> Entry:
         """It no longer holds."""
-        return self._entry(edits.end(self._store, id, expect=expect))
+        return self._entry(edits.end(*self._writing(), id, expect=expect))
 
     def merge(self, id: str, other: str, *, expect: int | None = None) -> Entry:
         """The first entry is kept, and takes the evidence of the other."""
-        return self._entry(edits.merge(self._store, id, other, expect=expect))
+        return self._entry(edits.merge(*self._writing(), id, other, expect=expect))
 
     def revert(self, id: str, version: int, *, expect: int | None = None) -> Entry:
         """An earlier version holds again from today."""
-        return self._entry(edits.revert(self._store, id, version, expect=expect))
+        return self._entry(edits.revert(*self._writing(), id, version, expect=expect))
 
     def pin(self, id: str, *, expect: int | None = None) -> Entry:
         """Rank it higher, and keep the night from changing it."""
-        return self._entry(edits.set_pinned(self._store, id, True, expect=expect))
+        return self._entry(edits.set_pinned(*self._writing(), id, True, expect=expect))
 
     def unpin(self, id: str, *, expect: int | None = None) -> Entry:
-        return self._entry(edits.set_pinned(self._store, id, False, expect=expect))
+        return self._entry(edits.set_pinned(*self._writing(), id, False, expect=expect))
 
     def feedback(self, id: str, verdict: Literal["helped", "outdated"], *, expect: int | None = None) -> Entry:
         """Raise or lower its trust."""
-        return self._entry(edits.give_feedback(self._store, id, verdict, expect=expect))
+        return self._entry(edits.give_feedback(*self._writing(), id, verdict, expect=expect))
 
     def history(self, id: str) -> builtins.list[Version]:
         """Every version, oldest first."""
-        with self._reading() as store:
-            found = entries.history(store, entries.look_up(store, id, follow=False).id)
-        return [Version(**timeline.record(each)) for each in found]
+        with self._store.snapshot() as store:
+            return [Version(**each) for each in showing.history(store, id)]
 
     def forget(
         self, id: str | None = None, *, project: str | None = None, yes: bool, expect: int | None = None
     ) -> Forgetting:
         """Erase an entry, a session, a turn or a project for good. With `yes=False`, only tell what would go."""
-        if bool(id) == bool(project):
-            raise RefusedError("Give either an id or a project to forget.")
-        with self._reading() as store:
-            plan = (
-                forgetting.preview(store, id, expect=expect) if id else forgetting.preview_project(store, str(project))
-            )
-        return forgetting.apply(self._store, plan) if yes else plan
+        with self._store.snapshot() as store:
+            plan = forgetting.preview(store, Author(), id, project=project, expect=expect)
+        if not yes:
+            return plan
+        plan = forgetting.apply(opening.allow_writing(store), plan)
+        return replace(plan, unreached=(*self._clear_files(), *plan.unreached))
 
     def entity(self, name: str) -> Entity:
         """Everything about a person, project, tool or service, under any of its aliases."""
-        with self._reading() as store:
+        with self._store.snapshot() as store:
             subject = entities.about(store, name)
             return Entity(
                 name=subject.name,
@@ -162,18 +155,18 @@ class Memory:
 
     def related(self, id: str) -> builtins.list[Entry]:
         """The entries that are linked to this one or name the same things, the closest first."""
-        with self._reading() as store:
+        with self._store.snapshot() as store:
             return [self._entry(entry) for entry, _ in entities.related(store, id)]
 
     def conflicts(self) -> builtins.list[tuple[Entry, Entry]]:
         """The pairs that seem to contradict each other: the newer entry, then the older."""
-        with self._reading() as store:
+        with self._store.snapshot() as store:
             found = pairs.conflicts(store, inside=store.here())
             return [(self._entry(pair.newer), self._entry(pair.older)) for pair in found]
 
     def review(self) -> builtins.list[Question]:
         """The questions that the last night left, most useful first."""
-        with self._reading() as store:
+        with self._store.snapshot() as store:
             return [
                 Question(
                     id=each.id,
@@ -188,20 +181,20 @@ class Memory:
 
     def answer(self, question: int, answer: str, text: str | None = None) -> str:
         """Give one of a question's `answers`; "changed" needs the new `text`. Returns what was done."""
-        return answers.apply(self._store, question, answer, text)
+        done = answers.apply(*self._writing(), question, answer, text)
+        missed = self._clear_files() if answers.parse(answer)[0] == "forget" else ()
+        return "; but ".join([done, *missed])
 
-    @contextmanager
-    def _reading(self) -> Iterator[Store]:
-        """One view of the store, whatever a writer does meanwhile."""
-        with database.explained(self._store.config.db):
-            self._store.conn.execute("BEGIN")
-            try:
-                yield self._store
-            finally:
-                self._store.conn.rollback()
+    def _clear_files(self) -> tuple[str, ...]:
+        """What is forgotten cannot wait for the next sync. Returns what went wrong."""
+        # The writers of those files build on this package, so they are found by name.
+        return tuple(pkgutil.resolve_name("memory_app.refresh:refresh")(self._store).problems)
+
+    def _writing(self) -> tuple[Store, Author]:
+        return opening.allow_writing(self._store), Author()
 
     def _found(self, id: str, version: int, entry: entries.Entry) -> Entry:
-        fields = record(self._store.conn, id, version)
+        fields = showing.record(self._store, id, version)
         fields["sources"] = tuple(fields["sources"])
         return Entry(**fields, trust=entry.trust, flagged=entry.flagged)
 

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from memory_tiered.clock import local_day
+from memory_tiered.lookup import listing
 from memory_tiered.records import sessions
 from memory_tiered.records.entries import Entry
 from memory_tiered.text import outline
-from obsidian_sync.catalog import VISIBLE, Catalog, bounds
+from obsidian_sync.catalog import Catalog, bounds
 
 _LISTED = 40  # an import can bring thousands of lessons in one day
 
@@ -49,11 +50,12 @@ def gather(catalog: Catalog, days: Sequence[str]) -> Brief:
     worked = catalog.entries(dict.fromkeys(each for day in days for each in catalog.sessions_on(day)))
     work: dict[str | None, list[Work]] = defaultdict(list)
     for entry in worked:
-        work[entry.project] += _work(catalog, entry, days)
+        work[entry.project].append(_work(catalog, entry, days))
     events = _events(catalog, days)
     lessons, principles = ([each for each in events if each.startswith(tier)] for tier in ("L2", "L3"))
     changes = [Change(entry, events[entry.id]) for entry in catalog.entries(lessons[:_LISTED] + principles[:_LISTED])]
     solved = [each for each in changes if each.entry.kind == "fix" and each.event == "new" and each.entry.sources]
+    missed = listing.searches_missed(catalog.store, bounds(days[0])[0], bounds(days[-1])[1])
     return Brief(
         days=days,
         work=dict(sorted(work.items(), key=lambda item: (item[0] is None, -len(item[1])))),
@@ -63,20 +65,17 @@ def gather(catalog: Catalog, days: Sequence[str]) -> Brief:
         lessons=[each for each in changes if each.entry.tier == "L2" and each not in solved],
         principles=[each for each in changes if each.entry.tier == "L3"],
         more=len(changes) < len(events),
-        not_found=_not_found(catalog, days),
+        not_found=dict(Counter(missed).most_common(_LISTED)),
     )
 
 
-def _work(catalog: Catalog, entry: Entry, days: Sequence[str]) -> list[Work]:
-    found = []
-    for stored in sessions.select(catalog.store, "entry = ?", [entry.id]):
-        first, last = local_day(stored.started), local_day(stored.ended)
-        parts, since = outline.read(entry.text), first if first < days[0] else None
-        if last > days[-1]:
-            found.append(Work(entry, {part: parts[part] for part in parts.keys() & {"asked"}}, since, last))
-        else:
-            found.append(Work(entry, parts, since, None))
-    return found
+def _work(catalog: Catalog, entry: Entry, days: Sequence[str]) -> Work:
+    stored = sessions.get(catalog.store, entry.id)
+    first, last = local_day(stored.started), local_day(stored.ended)
+    parts, since = outline.read(entry.text), first if first < days[0] else None
+    if last > days[-1]:
+        return Work(entry, {part: parts[part] for part in parts.keys() & {"asked"}}, since, last)
+    return Work(entry, parts, since, None)
 
 
 def _events(catalog: Catalog, days: Sequence[str]) -> dict[str, str]:
@@ -86,13 +85,3 @@ def _events(catalog: Catalog, days: Sequence[str]) -> dict[str, str]:
             if event != "changed" or events.get(entry_id) != "new":
                 events[entry_id] = event
     return events
-
-
-def _not_found(catalog: Catalog, days: Sequence[str]) -> dict[str, int]:
-    queries = catalog.ids(
-        "SELECT query FROM recalls r JOIN entries e ON e.id = r.session"
-        f" WHERE time >= ? AND time < ? AND query != '' AND r.entries = '[]' AND {VISIBLE} ORDER BY time, query",
-        bounds(days[0])[0],
-        bounds(days[-1])[1],
-    )
-    return dict(Counter(queries).most_common(_LISTED))

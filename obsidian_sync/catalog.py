@@ -4,15 +4,15 @@ A page is an entry's id, "home", "review", "briefs", or a kind and a key: "day:2
 "project:HASH", "category:HASH" and "index:L2-0". Names are hashed, because page ids outlive what is forgotten.
 """
 
-import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from datetime import date, datetime, timedelta
 from functools import cached_property
 
 from memory_tiered.clock import to_time
-from memory_tiered.records import entries, projects, vault
-from memory_tiered.records.entries import NIGHT_ACTORS, TIERS, Entry
+from memory_tiered.lookup import listing
+from memory_tiered.records import entries, evidence, projects, vault
+from memory_tiered.records.entries import TIERS, Entry
 from memory_tiered.records.sessions import session_of
 from memory_tiered.storage.store import Store, hashed
 from memory_tiered.text.categories import category_name
@@ -21,18 +21,6 @@ from obsidian_sync.wording import words_in
 
 HOME, REVIEW, BRIEFS = "home", "review", "briefs"
 INDEX_SIZE = 250
-VISIBLE = "(e.project IS NULL OR e.project NOT IN (SELECT name FROM projects WHERE sealed))"
-
-# The night dates a new lesson by its evidence. Anything else belongs to the day on which it was done.
-_EVENTS = f"""
-    SELECT CASE WHEN (v.version = 1 OR v.action = 'change') AND v.actor IN {NIGHT_ACTORS} THEN v.date
-                ELSE date(v.recorded, 'localtime') END,
-           v.entry, CASE WHEN v.version = 1 THEN 'new' WHEN v.status = 'current' THEN 'changed' ELSE v.status END
-    FROM entries e JOIN versions v ON v.entry = e.id
-    LEFT JOIN versions before ON before.entry = v.entry AND before.version = v.version - 1
-    WHERE e.tier != 'L1' AND (v.text, v.status) IS NOT (before.text, before.status) AND {VISIBLE}
-    ORDER BY e.tier, e.number, v.version
-"""
 
 
 def kind_of(page: str) -> str:
@@ -78,23 +66,16 @@ class Catalog:
         self._entries: dict[str, Entry | None] = {}
         self._sessions_on: dict[str, list[str]] = {}
 
-    def ids(self, sql: str, *parameters: object) -> list[str]:
-        return [row[0] for row in self.store.conn.execute(sql, parameters)]
-
     def entries(self, ids: Iterable[str]) -> list[Entry]:
         """Those of `ids` that the vault may show, in the same order."""
         ids = list(ids)
         if unread := [each for each in ids if each not in self._entries]:
-            found = entries.select(self.store, "id IN (SELECT value FROM json_each(?))", [json.dumps(unread)])
-            self._entries |= dict.fromkeys(unread) | {entry.id: entry for entry in found if not entry.sealed}
+            found = entries.with_ids(self.store, unread)
+            self._entries |= dict.fromkeys(unread) | {entry.id: entry for entry in found if entry.visible_from(None)}
         return [entry for each in ids if (entry := self._entries[each])]
 
     def entry(self, entry_id: str) -> Entry | None:
         return next(iter(self.entries([entry_id])), None)
-
-    def where(self, condition: str, *parameters: object, order: str = "number", limit: int = -1) -> list[Entry]:
-        query = f"SELECT id FROM entries e WHERE {VISIBLE} AND {condition} ORDER BY {order} LIMIT {limit}"
-        return self.entries(self.ids(query, *parameters))
 
     @cached_property
     def project_names(self) -> dict[str, str]:
@@ -103,56 +84,38 @@ class Catalog:
 
     @cached_property
     def projects(self) -> dict[str, str]:
-        names = self.ids("SELECT name FROM projects WHERE NOT sealed AND name IN (SELECT project FROM entries)")
-        return {named_page("project", name): name for name in names}
+        return {named_page("project", name): name for name in listing.projects(self.store)}
 
     @cached_property
     def categories(self) -> dict[str, str]:
-        names = self.ids(
-            f"SELECT DISTINCT category FROM entries e WHERE tier = 'L3' AND status = 'current' AND {VISIBLE}"
-        )
-        return {named_page("category", name): name for name in names}
+        return {named_page("category", name): name for name in listing.categories(self.store)}
 
     @cached_property
     def indexes(self) -> list[str]:
-        rows = self.store.conn.execute(
-            f"SELECT tier, min(number) FROM entries e WHERE {VISIBLE}"
-            f" GROUP BY tier, (number - 1) / {INDEX_SIZE} ORDER BY 1 DESC, 2"
-        )
-        return [index_page(tier, number) for tier, number in rows]
+        return [index_page(tier, number) for tier, number in listing.first_numbers(self.store, INDEX_SIZE)]
 
     @cached_property
     def events(self) -> dict[str, dict[str, str]]:
         """For each day, the lessons and principles that were new, changed, ended or merged on it."""
         days: dict[str, dict[str, str]] = defaultdict(dict)
-        for day, entry_id, event in self.store.conn.execute(_EVENTS):
+        for day, entry_id, event in listing.events(self.store):
             if event != "changed" or days[day].get(entry_id) != "new":
                 days[day][entry_id] = event
         return dict(days)
 
     def sessions_on(self, day: str) -> list[str]:
         if day not in self._sessions_on:
-            self._sessions_on[day] = self.ids(
-                "SELECT s.entry FROM sessions s JOIN entries e ON e.id = s.entry WHERE started < ?2 AND ended >= ?1"
-                " AND EXISTS (SELECT 1 FROM turns t WHERE t.entry = s.entry AND time >= ?1 AND time < ?2)"
-                f" AND {VISIBLE} ORDER BY started, number",
-                *bounds(day),
-            )
+            self._sessions_on[day] = listing.sessions_between(self.store, *bounds(day))
         return self._sessions_on[day]
-
-    def days_worked(self, session_id: str) -> list[str]:
-        return self.ids("SELECT DISTINCT date(time, 'localtime') FROM turns WHERE entry = ? ORDER BY 1", session_id)
 
     def has_brief(self, day: str) -> bool:
         return day in self.events or bool(self.sessions_on(day)) or f"day:{day}" in self.own
 
     def lessons_from(self, session_id: str) -> list[Entry]:
-        return self.where(
-            "id IN (SELECT v.entry FROM turns t JOIN evidence v ON turn = t.id WHERE t.entry = ?)", session_id
-        )
+        return self.entries(listing.lessons_from(self.store, session_id))
 
     def principles_on(self, lesson_id: str) -> list[Entry]:
-        return self.where("status = 'current' AND id IN (SELECT entry FROM supports WHERE lesson = ?)", lesson_id)
+        return sorted(self.entries(evidence.dependants(self.store, lesson_id)), key=lambda each: each.number)
 
     def related(self, lesson: Entry) -> list[str]:
         """The lessons under the same principles, and then those from the same sessions."""
@@ -215,7 +178,7 @@ class Catalog:
             if entry.project:
                 pages.add(named_page("project", entry.project))
             if entry.tier == "L1":
-                days.update(self.days_worked(entry.id))
+                days.update(listing.days_worked(self.store, entry.id))
             elif entry.tier == "L2":
                 pages.update(sessions_of(entry), self.related(entry))
             else:

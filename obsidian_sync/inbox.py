@@ -6,17 +6,19 @@ from collections.abc import Sequence
 
 from memory_query.tokens import words
 from memory_tiered.editing import adding
+from memory_tiered.editing.author import IN_THE_VAULT
 from memory_tiered.errors import RefusedError
 from memory_tiered.files import read_text
-from memory_tiered.records import entries, sealing, vault
-from memory_tiered.records.entries import LESSON_KINDS, Content, Entry
+from memory_tiered.records import entries, vault
+from memory_tiered.records.entries import LESSON_KINDS, Entry
 from memory_tiered.records.vault import Taken
 from memory_tiered.report import Report
 from memory_tiered.storage.store import Store, hashed
 from memory_tiered.text import guard
 from memory_tiered.text.cleaning import printable
-from obsidian_sync import note
+from obsidian_sync import note, properties
 from obsidian_sync.folder import OFFLOADED, File, Folder, is_conflict_copy, place_of
+from obsidian_sync.intake import save_text
 
 _HEADING = re.compile(r"#{1,6} +(.+)\n+(?=\s*\S)")
 _HEADING_MARK = re.compile(r"^#{1,6} +")  # of a note that is only a heading
@@ -29,10 +31,12 @@ def take(store: Store, folder: Folder, files: Sequence[File], report: Report) ->
     for file in sorted(files):
         if file.stamp == OFFLOADED or is_conflict_copy(file.path):
             continue
+        place = ""  # an error in reading names the file itself
         try:
-            changed |= _take_file(store, file, note.parse(read_text(folder.root / file.path)), taken, report)
+            found, place = note.parse(read_text(folder.root / file.path)), f"{file.path}: "
+            changed |= _take_file(store, file, found, taken, report)
         except RefusedError as error:
-            report.problem(str(error) if file.path in str(error) else f"{file.path}: {error}")
+            report.problem(f"{place}{error}")
     return changed
 
 
@@ -47,7 +51,7 @@ def _take_file(store: Store, file: File, found: note.Note, taken: list[Taken], r
     if same and store.is_forgotten(same.entry_key):
         report.problem(f"{same.entry} was forgotten, but its note in the vault's inbox is yours to delete.")
         return False
-    if same and _lesson_of(store, same):
+    if same and entries.with_key(store, same.entry_key):
         if all(each.place != place for each in taken):  # renamed
             vault.record_taken(store, same._replace(place=place))
         return False
@@ -60,16 +64,10 @@ def _take_file(store: Store, file: File, found: note.Note, taken: list[Taken], r
     return True
 
 
-def _lesson_of(store: Store, taken: Taken) -> Entry | None:
-    return next(iter(entries.select(store, "key = ?", [taken.entry_key])), None)
-
-
 def _revise(store: Store, earlier: Taken, text: str, report: Report) -> Entry | None:
     """Take a note that was edited after it became a lesson. Returns the lesson, or None if it is a new note."""
-    from obsidian_sync.intake import save_text  # slow to import
-
-    entry = _lesson_of(store, earlier)
-    if entry is None or entry.status != "current" or entry.sealed:
+    entry = entries.with_key(store, earlier.entry_key)
+    if entry is None or entry.status != "current" or not entry.visible_from(None):
         return None
     if entry.text not in text and difflib.SequenceMatcher(None, words(entry.text), words(text)).ratio() < _SAME_NOTE:
         return None
@@ -78,22 +76,19 @@ def _revise(store: Store, earlier: Taken, text: str, report: Report) -> Entry | 
 
 
 def _add(store: Store, title: str, text: str, front: str | None, report: Report) -> Entry:
-    from obsidian_sync import properties  # slow to import
-
     given = properties.read(front or "")
     if given is None:
         raise RefusedError("Not saved: its properties are not valid YAML. Correct them, or take them out.")
     kind, project = (next(iter(properties.texts(given.get(name))), "") for name in ("kind", "project"))
-    content = Content(
+    added = adding.add_text(
+        store,
+        IN_THE_VAULT,
+        text,
         title=title,
-        text=text,
-        kind=kind.lower() if kind.lower() in LESSON_KINDS else adding.DEFAULT_KIND["L2"],
-        origin="said",
-        project=sealing.project_named(store, project.strip("[]")) if project else None,
-        date=store.today(),
-        tags=tuple(properties.tags(given.get("tags"))),
+        kind=kind.lower() if kind.lower() in LESSON_KINDS else None,
+        project=project.strip("[]"),
+        tags=properties.tags(given.get("tags")),
     )
-    added = adding.add(store, "L2", content, "person")
     report.counts["lessons from the inbox"] += added.is_new
     if not added.is_new and added.entry.text != text:
         report.problem(f"A note in the vault's inbox repeats {added.entry.id}, so nothing was added.")

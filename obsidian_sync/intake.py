@@ -5,16 +5,17 @@ from dataclasses import replace
 from functools import reduce
 
 from memory_tiered.editing import edits
+from memory_tiered.editing.author import IN_THE_VAULT
 from memory_tiered.errors import NotFoundError, RefusedError
 from memory_tiered.records import entries, vault
 from memory_tiered.records.entries import Entry
 from memory_tiered.records.vault import OwnPart, Written
-from memory_tiered.records.versions import title_for
 from memory_tiered.report import Report
 from memory_tiered.review import questions
 from memory_tiered.storage.store import Store
 from memory_tiered.text import guard
 from memory_tiered.text.redact import secret_in
+from memory_tiered.text.splitting import title_for
 from obsidian_sync import escaping, note, properties, review
 from obsidian_sync.catalog import REVIEW, Catalog, kind_of
 from obsidian_sync.note import Note
@@ -95,6 +96,6 @@ def save_text(store: Store, entry: Entry, text: str, *, store_changed: bool, rep
         report.problem(f"{entry.id} was changed both in the vault and in the store. Review.md asks which holds.")
         return False
     # A summary that is rewritten is still about the same day.
-    (edits.correct if entry.tier == "L1" else edits.change)(store, entry.id, text)
+    (edits.correct if entry.tier == "L1" else edits.change)(store, IN_THE_VAULT, entry.id, text)
     report.counts["edits taken in"] += 1
     return True

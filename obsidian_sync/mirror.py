@@ -1,19 +1,21 @@
 """One sync: look at the folder, take in hand edits, and work out which pages to write."""
 
-import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from filelock import FileLock, Timeout
+
 from memory_tiered.config import LANGUAGES
 from memory_tiered.errors import MemoryTieredError, RefusedError
 from memory_tiered.files import read_text
-from memory_tiered.records import vault
+from memory_tiered.lookup import listing
+from memory_tiered.records import entries, vault
 from memory_tiered.records.vault import Written
 from memory_tiered.report import Report
 from memory_tiered.review import questions
 from memory_tiered.storage.store import Store, hashed
-from obsidian_sync import note, settings, wording
+from obsidian_sync import inbox, intake, note, settings, wording
 from obsidian_sync.catalog import BRIEFS, HOME, REVIEW, Catalog, kind_of
 from obsidian_sync.folder import OFFLOADED, File, Folder, place_of
 from obsidian_sync.night_status import last_night
@@ -55,8 +57,6 @@ def _one_at_a_time(store: Store) -> Iterator[None]:
     if store.dry_run:
         yield
         return
-    from filelock import FileLock, Timeout  # slow to import
-
     try:
         with FileLock(f"{store.config.db}.vault.lock", timeout=_LOCK_WAIT_SECONDS, mode=0o600):
             yield
@@ -85,14 +85,10 @@ class _Sync:
                 edited |= self._look_at(catalog, page, file)
         inboxes = tuple(f"{wording.words_in(code)['folders']['inbox']}/" for code in LANGUAGES)
         if dropped := [file for file in self.folder.others if file.path.startswith(inboxes)]:
-            from obsidian_sync import inbox  # slow to import
-
             edited |= inbox.take(self.store, self.folder, dropped, self.report)
         return edited
 
     def _look_at(self, catalog: Catalog, page: str, file: File) -> bool:
-        from obsidian_sync import intake  # slow to import
-
         known = self.written.get(page)
         written = self.written[page] = (known or Written(page, ""))._replace(place=place_of(file.path))
         self.due.add(page)
@@ -139,8 +135,7 @@ class _Sync:
         from obsidian_sync.writer import Writer  # slow to import
 
         catalog = Catalog(store, self.language)
-        gone = "SELECT value FROM json_each(?) WHERE value NOT IN (SELECT id FROM entries)"
-        forgotten = catalog.ids(gone, json.dumps(changed))
+        forgotten = entries.gone(store, changed)
         if forgotten and (copies := self.folder.copies()):
             self.report.problem(
                 f"The vault holds copies of our notes that we did not make ({copies}), such as a sync tool's conflict"
@@ -150,7 +145,7 @@ class _Sync:
         if same_settings and not forgotten:
             self.due |= catalog.reached_by(changed) | vault.pages_linking_to(store, changed)
         else:
-            self.due |= catalog.reached_by(catalog.ids("SELECT id FROM entries")) | self.written.keys()
+            self.due |= catalog.reached_by(listing.everything(store)) | self.written.keys()
             self.due |= {page for page in catalog.own if kind_of(page) != "entry"}
         # Should this sync be cut short, the next one goes over every page.
         store.set_state(_SETTINGS, "")

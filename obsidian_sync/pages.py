@@ -8,12 +8,13 @@ from itertools import groupby
 from typing import Any
 
 from memory_tiered.clock import local_day
+from memory_tiered.lookup import listing
 from memory_tiered.records import entries, evidence, sessions
 from memory_tiered.records.entries import Entry
 from memory_tiered.review import questions
 from memory_tiered.text.categories import category_name
 from obsidian_sync import brief, escaping, note
-from obsidian_sync.catalog import VISIBLE, Catalog, days_of, index_range, key_of, kind_of, named_page, week_of
+from obsidian_sync.catalog import Catalog, days_of, index_range, key_of, kind_of, named_page, week_of
 from obsidian_sync.night_status import last_night
 from obsidian_sync.rendering import Markdown
 
@@ -26,8 +27,6 @@ _NEW = 8
 _RECENT_DAYS = 5
 _HOME_PROJECTS = 12
 _LISTED = 100
-_NEWEST = "date DESC, number DESC"
-_WEIGHTIEST = "kind = 'draft', pinned DESC, evidence_count DESC, number"
 
 
 @dataclass(frozen=True)
@@ -87,11 +86,11 @@ def _entry(catalog: Catalog, entry: Entry) -> Page:
 
 
 def _session(catalog: Catalog, entry: Entry) -> dict[str, Any]:
-    stored = next(iter(sessions.select(catalog.store, "entry = ?", [entry.id])), None)
+    stored = sessions.find(catalog.store, entry.id)
     inside = f"{stored.folder}/" if stored else ""
     return {
         "lessons": catalog.lessons_from(entry.id),
-        "days": catalog.days_worked(entry.id),
+        "days": listing.days_worked(catalog.store, entry.id),
         "time": f"{datetime.fromisoformat(stored.started).astimezone():%H:%M}" if stored else None,
         "commits": stored.commits if stored else (),
         "files": [file.replace("\\", "/").removeprefix(inside) for file in stored.files] if stored else [],
@@ -139,15 +138,8 @@ def _history(catalog: Catalog, entry: Entry) -> list[dict[str, Any]]:
 
 def _project(catalog: Catalog, page: str) -> dict[str, Any]:
     name = catalog.projects[page]
-    current = "status = 'current' AND project = ? AND tier = ?"
-    lessons = catalog.where(current, name, "L2", order=f"pinned DESC, {_NEWEST}", limit=_LISTED)
-    worked = catalog.where(current, name, "L1", order=_NEWEST, limit=_LISTED)
-    principles = catalog.where(
-        "tier = 'L3' AND status = 'current' AND (project = ?1 OR EXISTS (SELECT 1 FROM supports s"
-        " JOIN entries l ON l.id = s.lesson WHERE s.entry = e.id AND l.project = ?1))",
-        name,
-        order=_WEIGHTIEST,
-        limit=_LISTED,
+    worked, lessons, principles = (
+        catalog.entries(listing.of_project(catalog.store, name, tier, _LISTED)) for tier in entries.TIERS
     )
     by_kind = {kind: [each for each in lessons if each.kind == kind] for kind in entries.LESSON_KINDS}
     return {
@@ -155,35 +147,32 @@ def _project(catalog: Catalog, page: str) -> dict[str, Any]:
         "principles": principles,
         "lessons": {kind: items for kind, items in by_kind.items() if items},
         "sessions": worked,
-        "ended": catalog.where("status != 'current' AND project = ?", name, order=_NEWEST, limit=_LISTED),
+        "ended": catalog.entries(listing.ended_in(catalog.store, name, _LISTED)),
         "more": _LISTED in (len(lessons), len(worked), len(principles)),
     }
 
 
 def _category(catalog: Catalog, page: str) -> dict[str, Any]:
-    condition = "tier = 'L3' AND status = 'current' AND category = ?"
-    principles = catalog.where(condition, catalog.categories[page], order=_WEIGHTIEST)
+    principles = catalog.entries(listing.principles(catalog.store, catalog.categories[page]))
     lessons = {each.id: catalog.entries(each.sources[:_RELATED]) for each in principles}
     return {"name": catalog.title(page), "principles": principles, "lessons": lessons}
 
 
 def _index(catalog: Catalog, page: str) -> dict[str, Any]:
-    listed = catalog.where("tier = ? AND number BETWEEN ? AND ?", *index_range(page), order=_NEWEST)
-    return {"entries": listed}
+    return {"entries": catalog.entries(listing.numbered(catalog.store, *index_range(page)))}
 
 
 def _home(catalog: Catalog, days: list[str]) -> dict[str, Any]:
     categories: dict[str, list[Entry]] = defaultdict(list)
-    principles = catalog.where("tier = 'L3' AND status = 'current'", order=_WEIGHTIEST, limit=_LISTED)
+    principles = catalog.entries(listing.principles(catalog.store, limit=_LISTED))
     for principle in principles:
         categories[named_page("category", principle.category)].append(principle)
-    current = f"FROM entries e WHERE status = 'current' AND {VISIBLE}"
-    busiest = catalog.ids(f"SELECT project {current} AND project NOT NULL GROUP BY 1 ORDER BY max(date) DESC, 1")
+    busiest = listing.projects_by_last_work(catalog.store)
     return {
         "night": last_night(catalog.store),
         "questions": questions.waiting(catalog.store),
         "categories": {page: categories[page] for page in (*categories, *catalog.categories)},
-        "new": catalog.where("tier != 'L1' AND status = 'current' AND kind != 'draft'", order=_NEWEST, limit=_NEW),
+        "new": catalog.entries(listing.newest(catalog.store, _NEW)),
         "days": days[:_RECENT_DAYS],
         "week": week_of(days[0]) if days else None,
         "projects": busiest[:_HOME_PROJECTS],

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from memory_query.records import record
+from memory_tiered.lookup.showing import record
 from memory_tiered.storage.store import Store
 from obsidian_sync import brief
 from obsidian_sync.catalog import Catalog, days_of, week_of
@@ -24,14 +24,14 @@ def as_text(store: Store, days: Sequence[str]) -> str:
 
 
 def as_data(store: Store, days: Sequence[str]) -> dict[str, Any]:
-    facts, conn = brief.gather(Catalog(store, vault_language(store)), days), store.conn
+    facts = brief.gather(Catalog(store, vault_language(store)), days)
     return {
         "from": days[0],
         "to": days[-1],
-        "sessions": [record(conn, work.entry.id) for works in facts.work.values() for work in works],
-        "solved": [record(conn, entry.id) for entry in facts.solved],
+        "sessions": [record(store, work.entry.id) for works in facts.work.values() for work in works],
+        "solved": [record(store, entry.id) for entry in facts.solved],
         "open": [{"id": work.entry.id, "text": work.parts["open"]} for work in facts.open],
-        "lessons": [record(conn, each.entry.id) | {"event": each.event} for each in facts.lessons],
-        "principles": [record(conn, each.entry.id) | {"event": each.event} for each in facts.principles],
+        "lessons": [record(store, each.entry.id) | {"event": each.event} for each in facts.lessons],
+        "principles": [record(store, each.entry.id) | {"event": each.event} for each in facts.principles],
         "not_found": [{"query": query, "times": times} for query, times in facts.not_found.items()],
     }

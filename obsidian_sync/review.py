@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 
+from memory_tiered.editing.author import IN_THE_VAULT
 from memory_tiered.errors import MemoryTieredError
 from memory_tiered.report import Report
 from memory_tiered.review import answers
@@ -23,7 +24,7 @@ def take_answers(store: Store, body: str, report: Report) -> str:
             report.problem(f"Review.md: question {question_id} had {len(ticks)} boxes ticked. Tick just one.")
             continue
         try:
-            answers.apply(store, question_id, ticks[0]["answer"], _typed(ticks[0]))
+            answers.apply(store, IN_THE_VAULT, question_id, ticks[0]["answer"], _typed(ticks[0]))
         except MemoryTieredError as error:
             report.problem(f"Review.md: {error}")
         else:

@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from memory_tiered.records import sessions
 from memory_tiered.records.language import language
 from memory_tiered.storage.store import Store
 
@@ -24,5 +25,5 @@ def vault_language(store: Store) -> str:
 
 def remember_language(store: Store, code: str) -> None:
     """Sessions show a person's language; a first lesson or two does not."""
-    if not store.config.language and store.conn.execute("SELECT 1 FROM sessions").fetchone():
+    if not store.config.language and sessions.count(store):
         store.set_state(_REMEMBERED, code)

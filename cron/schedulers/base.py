@@ -4,6 +4,8 @@ import subprocess
 from pathlib import Path
 from typing import Protocol
 
+import jinja2
+
 from cron.job import Job
 from memory_tiered.errors import MemoryTieredError
 from memory_tiered.text.cleaning import one_line
@@ -44,8 +46,6 @@ def call(*command: str, input: bytes = b"", check: bool = True) -> subprocess.Co
 
 
 def template(name: str, **values: object) -> str:
-    import jinja2  # slow to import, and `status` has no need of it
-
     source = (Path(__file__).with_name("templates") / name).read_text(encoding="utf-8")
     settings = jinja2.Environment(
         undefined=jinja2.StrictUndefined, keep_trailing_newline=True, autoescape=".xml" in name

@@ -1,7 +1,6 @@
 """The `memory-tiered` command: finds its subcommands, and turns each failure into a line and an exit code."""
 
 import gc
-import importlib
 import io
 import pkgutil
 import sys
@@ -9,21 +8,31 @@ from contextlib import suppress
 
 import click
 
+from memory_app import logs
 from memory_app.cli import commands, common
-from memory_query.store import QueryError
-from memory_tiered.errors import MemoryTieredError
 from memory_tiered.storage import database
+
+# Commands that share a module, in which each is the function of its name.
+_SHARED = {
+    **dict.fromkeys(("change", "correct", "end", "merge", "revert", "pin", "unpin", "feedback"), "edits"),
+    **dict.fromkeys(("harvest", "promote", "sync", "distill"), "stages"),
+    **dict.fromkeys(("pause", "resume"), "pausing"),
+}
 
 
 class _Commands(click.Group):
-    """Each module in `commands` defines `command`, and is imported only when it is run."""
+    """Any other module in `commands` defines `command`. Each is imported only when it is run."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(_modules())
+        alone = {module.name.rstrip("_") for module in pkgutil.iter_modules(commands.__path__)} - {*_SHARED.values()}
+        return sorted({*alone, *_SHARED})
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        module = _modules().get(cmd_name)
-        return _with_db_option(importlib.import_module(module).command) if module else None
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        module = _SHARED.get(cmd_name) or cmd_name + "_" * (cmd_name in ("import", "list"))
+        function = cmd_name if cmd_name in _SHARED else "command"
+        return _with_db_option(pkgutil.resolve_name(f"{commands.__name__}.{module}:{function}"))
 
     def invoke(self, ctx: click.Context) -> object:
         try:
@@ -33,11 +42,6 @@ class _Commands(click.Group):
         except Exception as error:
             common.warn(f"memory-tiered: {_describe(error)}")
             ctx.exit(1)
-
-
-def _modules() -> dict[str, str]:
-    found = pkgutil.iter_modules(commands.__path__)
-    return {module.name.rstrip("_"): f"{commands.__name__}.{module.name}" for module in found}
 
 
 def _with_db_option(command: click.Command) -> click.Command:
@@ -50,15 +54,9 @@ def _with_db_option(command: click.Command) -> click.Command:
 
 
 def _describe(error: Exception) -> str:
-    if isinstance(error, MemoryTieredError | QueryError):
-        return str(error)
-    if isinstance(error, OSError):
-        return f"Cannot use {error.filename or 'a file'}: {error.strerror or error}. Fix that and run this again."
+    if message := database.describe(error, lambda: common.config().db):
+        return message
     config = common.config()
-    if failure := database.explain(error, config.db):
-        return str(failure)
-    from memory_app import logs
-
     with suppress(OSError):
         logs.start(config)
         logs.log.error("command stopped", exc_info=error)

@@ -1,11 +1,11 @@
 """What the subcommands share: options, opening the store, and printing."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import click
 
-from memory_query.records import record
+from memory_tiered import opening
 from memory_tiered.config import Config, load_config
 from memory_tiered.records.entries import Entry
 from memory_tiered.storage.store import Store
@@ -31,9 +31,13 @@ def config() -> Config:
     return load_config(db=click.get_current_context().meta.get("db"))
 
 
+def read_store(*, create: bool = False, dry_run: bool = False) -> Store:
+    """The store, for a command that only reads. It is closed when the command ends."""
+    return click.get_current_context().with_resource(opening.for_reading(config(), create=create, dry_run=dry_run))
+
+
 def open_store(*, create: bool = False, dry_run: bool = False) -> Store:
-    """The store, closed when the command ends."""
-    return click.get_current_context().with_resource(Store.open(config(), create=create, dry_run=dry_run))
+    return opening.allow_writing(read_store(create=create, dry_run=dry_run))
 
 
 def say(text: str = "") -> None:
@@ -67,16 +71,3 @@ def finish_edit(store: Store) -> None:
 
     for problem in refresh(store).problems:
         warn(f"Saved, but: {problem}")
-
-
-def edit(change: Callable[[Store], Entry], done: str, *, dry_run: bool, as_json: bool) -> None:
-    """Make one edit, refresh the files, and print the entry after the word `done`."""
-    store = open_store(dry_run=dry_run)
-    before = store.conn.total_changes
-    entry = change(store)
-    done = done if store.conn.total_changes > before else "Already so"
-    finish_edit(store)
-    if as_json:
-        print_json(record(store.conn, entry.id))
-    else:
-        say(f"{done}, at version {entry.version}: {entry_line(entry)}")

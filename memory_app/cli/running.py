@@ -12,7 +12,6 @@ import click
 from cron.runner import Stage, night_lock, run_stages
 from memory_app import logs
 from memory_app.cli import common
-from memory_app.night import stages
 from memory_tiered.config import Config
 from memory_tiered.records import entries
 from memory_tiered.report import Report
@@ -99,18 +98,3 @@ def exit_if_failed(reports: Sequence[Report]) -> None:
         if report.outcome == "failed":
             common.warn(f"memory-tiered: {report.stage} failed: {report.problems[-1]}")
             raise click.exceptions.Exit(1)
-
-
-def slot_command(slot: str, summary: str) -> click.Command:
-    """The command that runs one of the four timed stages, with those that go along with it."""
-
-    @click.command(slot, help=summary)
-    @common.dry_run_option
-    @common.json_option
-    def command(dry_run: bool, as_json: bool) -> None:
-        store = common.open_store(create=slot == "harvest", dry_run=dry_run)
-        reports = run(store, stages.stages_of(slot), quiet=as_json)
-        print_reports(reports, dry_run=dry_run, as_json=as_json)
-        exit_if_failed(reports)
-
-    return command

@@ -17,7 +17,7 @@ from memory_app.night import scheduling
 from memory_tiered.config import Config
 from memory_tiered.errors import MemoryTieredError
 from memory_tiered.report import Report
-from memory_tiered.storage import backups, database, index
+from memory_tiered.storage import backups, database, upkeep
 from memory_tiered.storage.store import Store
 from memory_tiered.transfer import restoring
 from pipelines.harvest.stage import harvest, survey
@@ -67,18 +67,13 @@ def _guarded(store: Store, subject: str, check: Callable[[Store], Iterable[Findi
 
 
 def _integrity(store: Store) -> Iterator[Finding]:
-    faults = backups.damage(store.conn)
-    faults += [f"{row[0]} refers to a missing row" for row in store.conn.execute("PRAGMA foreign_key_check")]
-    if faults:
+    if faults := upkeep.damage(store):
         yield Finding("store", f"{store.config.db} is damaged: {faults[0]}", "")
 
 
 def _index(store: Store) -> Iterator[Finding]:
-    def rebuild() -> None:
-        with store.write() as conn:
-            index.rebuild(conn)
-
-    if faults := index.faults(store.conn):
+    if faults := upkeep.index_faults(store):
+        rebuild = partial(upkeep.rebuild_index, store)
         yield Finding("index", f"The search index is out of step: {faults[0]}", "`doctor --fix` rebuilds it.", rebuild)
 
 
@@ -105,7 +100,7 @@ def _backups(store: Store) -> Iterator[Finding]:
         try:
             restoring.inspect(file)
         except MemoryTieredError:
-            make = partial(backups.save, store.conn, store.config, restoring.label_now("manual"))
+            make = partial(restoring.save_copy, store, restoring.label_now("manual"))
             yield Finding("backups", f"The newest backup, {file}, is damaged.", "`doctor --fix` makes another.", make)
 
 

@@ -4,7 +4,7 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import timedelta
-from itertools import islice, takewhile
+from itertools import islice
 from typing import Any
 
 from cron import job as jobs
@@ -16,7 +16,7 @@ from memory_tiered.records import entries, pending, runs, sessions, usage
 from memory_tiered.review import questions
 from memory_tiered.storage import backups
 from memory_tiered.storage.store import Store
-from pipelines.harvest.stage import survey
+from pipelines.harvest.stage import empty_harvests, survey
 from pipelines.models import programs
 
 _USAGE_DAYS = 30
@@ -64,7 +64,7 @@ def _sources(store: Store) -> dict[str, dict[str, int]]:
     found: dict[str, Counter[str]] = defaultdict(Counter)
     for transcript, reading in survey(store):
         found[transcript.agent].update(transcripts=1, unread=not reading, partial=bool(reading and reading.problems))
-    for stored in sessions.select(store):
+    for stored in sessions.every(store):
         found[stored.agent]["sessions"] += 1
     names = ("sessions", "transcripts", "unread", "partial")
     return {agent: {name: int(found[agent][name]) for name in names} for agent in sorted(found)}
@@ -73,7 +73,7 @@ def _sources(store: Store) -> dict[str, dict[str, int]]:
 def _backlog(store: Store) -> dict[str, int]:
     has_model = store.config.model.backend != "none"
     return {
-        "sessions_to_promote": len(sessions.select(store, "extracted < revision")),
+        "sessions_to_promote": len(sessions.awaiting_extraction(store)),
         "sessions_awaiting_model": len(sessions.awaiting_model(store)) if has_model else 0,
         "proposals_to_merge": len(pending.proposals(store, "new")),
         "questions": len(questions.waiting(store)),
@@ -95,10 +95,8 @@ def night_findings(store: Store) -> Iterator[Finding]:
     newest = max((run.night for run in latest.values()), default=store.today())
     if days_between(newest, store.today()) > _OVERDUE_DAYS and not store.config.pause_marker.exists():
         yield Finding("night", f"No night has run since {newest}.", "Run `memory-tiered schedule install`.")
-    harvests = (run.counts for run in runs.stage_runs(store, "harvest") if run.counts.get("transcripts read"))
-    empty = list(takewhile(lambda counts: not (counts.get("turns") or counts.get("excluded")), harvests))
-    if len(empty) >= _EMPTY_HARVESTS:
-        problem = f"The last {len(empty)} harvests read new transcripts and found no messages of yours in them."
+    if (empty := empty_harvests(store)) >= _EMPTY_HARVESTS:
+        problem = f"The last {empty} harvests read new transcripts and found no messages of yours in them."
         yield Finding("harvest", problem, "An agent may have changed its format: upgrade memory-tiered.")
     yield from _model_findings(store)
 

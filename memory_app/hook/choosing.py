@@ -16,11 +16,11 @@ MOST_NAMED = 2
 # People put what they want before or after what they paste, and every word that is looked up takes time.
 _HEAD, _TAIL = 360, 120
 
-_MOVED_ON = """
+_MOVED_ON = f"""
 SELECT e.id, e.version, e.text, e.merged_into, e.status = 'current' AND :day < coalesce(e.expires, 'never') AS holds,
        e.text != (SELECT text FROM versions WHERE entry = e.id AND version = given.value) AS changed
-FROM json_each(:given) given CROSS JOIN entries e ON e.id = given.key LEFT JOIN projects p ON p.name = e.project
-WHERE (e.version != given.value OR e.expires <= :day) AND (NOT coalesce(p.sealed, 0) OR e.project = :here)"""
+FROM json_each(:given) given CROSS JOIN entry_records e ON e.id = given.key
+WHERE (e.version != given.value OR e.expires <= :day) AND {store.VISIBLE}"""
 _ROOTLESS = """SELECT name FROM projects WHERE name = ? COLLATE NOCASE AND NOT sealed
                AND name NOT IN (SELECT project FROM project_roots)"""
 

@@ -27,9 +27,10 @@ def handle(call: HookCall) -> str:
         return ""
     try:
         conn = store.connect(call.db, _LOCK_WAIT_SECONDS)
-    except store.QueryError as error:
-        if "`memory-tiered run`" in str(error):  # the remedy after a crash or an upgrade
-            background.start_night(call)
+    except store.NeedsRunError:
+        background.start_night(call)
+        return ""
+    except store.QueryError:
         return ""
     try:
         conn.execute("BEGIN")  # one view of the store, whatever a writer does meanwhile

@@ -13,6 +13,7 @@ from itertools import accumulate, pairwise
 from memory_query import tokens
 from memory_query.query import Term, any_of
 from memory_query.search import FIRST_LESSON, Hit
+from memory_query.store import VISIBLE
 
 _LEAST_SCORE = 0.68
 _LEAST_WEIGHT = 0.75
@@ -38,7 +39,7 @@ FROM (SELECT * FROM (SELECT rowid AS found, bm25(index_terms) AS bm25 FROM index
                      WHERE index_terms MATCH :match AND rowid >= {FIRST_LESSON} ORDER BY rowid DESC LIMIT {_MOST_ROWS})
       ORDER BY bm25, found DESC LIMIT -1) CROSS JOIN index_candidates ON passage = found
 WHERE current AND :day < coalesce(expires, 'never') AND kind != 'draft'
-  AND (project IS NULL OR project = :here OR (kind = 'fix' AND NOT sealed))
+  AND (project IS NULL OR project = :here OR kind = 'fix') AND {VISIBLE}
 LIMIT {_CANDIDATES}"""
 
 

@@ -12,6 +12,7 @@ from filelock import FileLock
 
 from memory_app import logs
 from memory_app.refresh import refresh
+from memory_tiered import opening
 from memory_tiered.config import Config, load_config
 from memory_tiered.records import sessions
 from memory_tiered.report import Report
@@ -32,7 +33,10 @@ def main() -> None:
     time.sleep(_SETTLE_SECONDS)
     try:
         # Codex reports the end of its last turn and of the session together.
-        with FileLock(f"{config.db}.session.lock", timeout=_QUEUE_SECONDS, mode=0o600), Store.open(config) as store:
+        with (
+            FileLock(f"{config.db}.session.lock", timeout=_QUEUE_SECONDS, mode=0o600),
+            opening.for_writing(config) as store,
+        ):
             report = learn(store, agent, session, transcript)
     except Exception:
         logs.log.exception("a %s session that ended was left for the night", agent)
@@ -44,12 +48,12 @@ def main() -> None:
 
 def learn(store: Store, agent: str, session: str, transcript: str) -> Report:
     report = Report("session")
-    before = {each.entry: each.revision for each in sessions.select(store, "agent = ?", [agent])}
+    before = {each.entry: each.revision for each in sessions.every(store)}
     harvest_transcripts(store, report, _transcripts(store.config, agent, session, transcript))
-    for stored in sessions.select(store, "agent = ? AND extracted < revision", [agent]):
+    for stored in sessions.awaiting_extraction(store):
         # Hermes files a compacted session under the id with which it began.
-        if stored.session == session or stored.revision != before.get(stored.entry):
-            promote_without_model(store, report, stored.entry)
+        if stored.agent == agent and (stored.session == session or stored.revision != before.get(stored.entry)):
+            promote_without_model(store, report, stored)
     return refresh(store, report)
 
 

@@ -8,7 +8,6 @@ from pathlib import Path
 from memory_app.install import block, commands, disk
 from memory_app.install.installed import Install, Installed
 from memory_app.install.parts import OwnFile
-from memory_query.store import project_at
 from memory_tiered.errors import RefusedError
 from memory_tiered.records import entries, projects
 from memory_tiered.report import Report
@@ -26,17 +25,12 @@ def pins_for(store: Store, path: Path, readers: Sequence[Install]) -> dict[str, 
     if len(scopes) > 1 and None not in scopes:
         return {}
     folder = None if None in scopes else scopes.pop()
-    project = project_at(store.conn, folder) if folder else None
+    project = store.here(folder)
     if folder and (not project or (projects.is_sealed(store, project) and not path.is_relative_to(folder))):
         return {}
     if not all(agent.may_see_pins() for agent in agents):
         return {}
-    pinned = entries.select(
-        store,
-        "pinned AND status = 'current' AND (expires IS NULL OR expires > ?) AND project IS ?",
-        [store.today(), project],
-    )
-    lines = {entry.id: block.pin_line(entry.id, entry.text) for entry in pinned}
+    lines = {entry.id: block.pin_line(entry.id, entry.text) for entry in entries.pinned(store, project)}
     return {
         entry_id: line if all(agent.can_load(line) for agent in agents) else block.pin_line(entry_id, _WITHHELD)
         for entry_id, line in lines.items()

@@ -1,13 +1,9 @@
 """What the tools share: the store, opened anew for each call, and the arguments that recur."""
 
-import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from typing import Annotated
 
 from pydantic import Field
 
-from memory_query import store as reader
 from memory_query.render import one_line
 from memory_tiered.config import Config, load_config
 from memory_tiered.records.entries import Entry
@@ -26,20 +22,6 @@ class Tools:
 
     def config(self) -> Config:
         return load_config(db=self._db)
-
-    def open(self, *, create: bool = False) -> Store:
-        return Store.open(self.config(), create=create)
-
-    @contextmanager
-    def read_only(self) -> Iterator[tuple[sqlite3.Connection, str | None]]:
-        """The connection that `memory_query` uses, and the project of the server's folder."""
-        path = self.config().db
-        with closing(reader.connect(path)) as conn:
-            try:
-                conn.execute("BEGIN")
-                yield conn, reader.project_at(conn, ".")
-            except sqlite3.Error as error:
-                raise reader.explain(error, str(path)) from None
 
 
 def entry_line(entry: Entry) -> str:

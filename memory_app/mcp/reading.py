@@ -7,12 +7,12 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from memory_app.mcp.base import Id, Tools, entry_line
-from memory_query import records, render
-from memory_tiered import timeline
+from memory_query import render
+from memory_tiered import opening
 from memory_tiered.errors import RefusedError
-from memory_tiered.lookup import entities
-from memory_tiered.records import entries
+from memory_tiered.lookup import entities, showing
 from memory_tiered.review import pairs, questions
+from pipelines.exporters import markdown
 from pipelines.meaning.searching import search
 
 _MOST_LINES = 40
@@ -37,26 +37,26 @@ class ReadingTools(Tools):
         Use it before starting a task, and when an error appears. Gives a line a hit, best first, opening with its id.
         """
         filters = {"tier": tier, "project": project, "agent": agent, "since": since, "as_of": as_of}
-        with self.read_only() as (conn, here):
+        with opening.for_search(self.config()) as store:
             given = {name: str(value) for name, value in filters.items() if value}
-            found = search(conn, self.config(), query, here=here, limit=limit or 10, **given)
+            found = search(store, query, limit=limit or 10, **given)
         lines = render.hit_lines(found.hits, None if limit else render.BUDGET) or ["No hits. Try other or fewer words."]
         return "\n".join([*lines, *map(render.one_line, found.notes)])
 
     def show(self, id: Id) -> str:
         """One whole entry, with its version and the words that it rests on. A turn comes with its neighbours."""
-        with self.read_only() as (conn, here):
-            text = "\n".join(render.entry_lines(records.show(conn, id, here)))
+        with opening.for_search(self.config()) as store, store.snapshot():
+            text = "\n".join(render.entry_lines(showing.in_full(store, id)))
         return text if len(text) <= _PAGE else f"{text[:_PAGE]}…\nCut here. Show one turn to read on from it."
 
     def principles(self) -> str:
         """The user's principles, by category. A "draft theme" is still to be worded, with `write_principle`."""
-        with self.read_only() as (conn, here):
-            return "\n".join(render.principle_lines(records.principles(conn, here))) or "No principles yet."
+        with opening.for_search(self.config()) as store, store.snapshot():
+            return "\n".join(render.principle_lines(showing.principles(store))) or "No principles yet."
 
     def entity(self, name: Annotated[str, Field(description="A person, project, tool or service.")]) -> str:
         """Everything that the memory holds about one name, under any of its aliases: principles, lessons, sessions."""
-        with self.open() as store:
+        with opening.for_reading(self.config()) as store:
             subject = entities.about(store, name)
         if not subject.entries:
             return "No entry names it. `search` also looks in what was said in past sessions."
@@ -67,13 +67,12 @@ class ReadingTools(Tools):
 
     def history(self, id: Id) -> str:
         """Every version of an entry, oldest first, as JSON: what it said, who changed it and when it held."""
-        with self.open() as store:
-            entry = entries.look_up(store, id, follow=False)
-            return _json([timeline.record(version) for version in entries.history(store, entry.id)])
+        with opening.for_reading(self.config()) as store:
+            return _json(showing.history(store, id))
 
     def conflicts(self) -> str:
         """Pairs of entries that seem to contradict each other, the newer first. Ask the user which holds."""
-        with self.open() as store:
+        with opening.for_reading(self.config()) as store:
             found = pairs.conflicts(store, inside=store.here())
         shown = [f"{entry_line(pair.newer)}\n{entry_line(pair.older)}\n" for pair in found]
         return _listed(shown) or "No conflicts."
@@ -83,15 +82,13 @@ class ReadingTools(Tools):
 
         Put them to the user one at a time, and pass each reply to `answer`. Never answer for the user.
         """
-        with self.open() as store:
+        with opening.for_reading(self.config()) as store:
             waiting = [questions.as_record(store, each) for each in questions.waiting(store, inside=store.here())]
         return _json(waiting)
 
     def export(self, page: Annotated[int, Field(ge=1)] = 1) -> str:
         """The whole memory as Markdown, a page at a time. It is long: to look something up, use `search`."""
-        from pipelines.exporters import markdown
-
-        with self.open() as store:
+        with opening.for_reading(self.config()) as store:
             pages = _pages(markdown.page(store))
         if page > len(pages):
             raise RefusedError(f"The export has {len(pages)} page(s).")
@@ -101,7 +98,7 @@ class ReadingTools(Tools):
         """How the memory stands, as JSON: its size, its sources, the last and next night, and any warnings."""
         from memory_app.health.status import status  # it loads every source and scheduler
 
-        with self.open() as store:
+        with opening.for_reading(self.config()) as store:
             return _json(status(store))
 
 

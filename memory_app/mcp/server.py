@@ -13,9 +13,7 @@ from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 
 from memory_app.mcp.reading import ReadingTools
 from memory_app.mcp.writing import WritingTools
-from memory_query.store import QueryError
 from memory_tiered.config import load_config
-from memory_tiered.errors import MemoryTieredError
 from memory_tiered.storage import database
 
 # This is all that Codex shows its model about the server, so it names the main tools.
@@ -65,17 +63,9 @@ class _Server(MCPServer):
             async with self._one_at_a_time:
                 return await super().call_tool(name, arguments, context)
         except UnexpectedToolError as error:
-            if message := self._explain(error.__cause__):
+            if message := database.describe(error.__cause__, lambda: load_config(db=self._db).db):
                 raise ToolError(message) from None
             raise
-
-    def _explain(self, error: BaseException | None) -> str | None:
-        if isinstance(error, MemoryTieredError | QueryError):
-            return str(error)
-        if isinstance(error, OSError):
-            return f"Cannot use {error.filename or 'a file'}: {error.strerror or error}."
-        failure = database.explain(error, load_config(db=self._db).db) if isinstance(error, Exception) else None
-        return str(failure) if failure else None
 
 
 def build(db: str | None = None, agent: str | None = None) -> MCPServer:

@@ -7,17 +7,17 @@ from typing import Annotated, Literal
 from mcp.server.mcpserver import Context
 from pydantic import Field
 
-from memory_app import saving
 from memory_app.mcp.base import Expect, Id, Tools, entry_line, finish
 from memory_query.render import one_line
+from memory_tiered import opening
 from memory_tiered.api_types import Excerpt
 from memory_tiered.config import AGENTS
-from memory_tiered.editing import edits
+from memory_tiered.editing import adding, edits
+from memory_tiered.editing.author import Author
 from memory_tiered.errors import RefusedError
 from memory_tiered.forget import forgetting
-from memory_tiered.records import entries, projects
 from memory_tiered.records.entries import Entry
-from memory_tiered.review import answers, questions
+from memory_tiered.review import answers
 from memory_tiered.storage.store import Store
 
 Kind = Literal["rule", "preference", "fix", "decision", "workflow", "fact", "principle"]
@@ -25,6 +25,7 @@ Action = Literal["change", "correct", "end", "merge", "revert", "pin", "unpin"]
 
 _NEEDS = {"change": "text", "correct": "text", "merge": "other", "revert": "version"}
 _EXCERPTS_SHOWN = 20
+_AGENT = Author("agent")  # only a new entry records which
 
 
 class WritingTools(Tools):
@@ -32,13 +33,16 @@ class WritingTools(Tools):
         super().__init__(db)
         self._agent = agent
 
-    def _caller(self, context: Context) -> str | None:
-        """Our name for the agent, which calls itself something like "codex-mcp-client"."""
+    def _open(self, *, create: bool = False) -> Store:
+        return opening.for_writing(self.config(), create=create)
+
+    def _author(self, context: Context) -> Author:
+        """Under our name for the agent, which calls itself something like "codex-mcp-client"."""
         client = context.session.client_params
         name = client.client_info.name.lower() if client else ""
         if name in ("", "mcp"):  # the SDK's default
-            return self._agent
-        return next((agent for agent in AGENTS if agent in name), name[:40])
+            return Author("agent", self._agent)
+        return Author("agent", next((agent for agent in AGENTS if agent in name), name[:40]))
 
     def add(
         self,
@@ -59,16 +63,18 @@ class WritingTools(Tools):
 
         Not for progress notes, secrets or what the repository already says. If an entry is out of date, `edit` it.
         """
-        with self.open(create=True) as store:
-            added = saving.save_from_agent(
+        with self._open(create=True) as store:
+            added = adding.add_text(
                 store,
+                self._author(context),
                 text,
-                agent=self._caller(context),
-                asked=user_asked,
+                tier="L3" if kind == "principle" else "L2",
                 kind=kind,
-                project=project,
+                project=None if project == "." else project,
+                local=project == ".",
                 tags=tags,
-                expires=expires.isoformat() if expires else None,
+                expires=expires,
+                origin="said" if user_asked else "inferred",
             )
             return finish(
                 store,
@@ -83,8 +89,10 @@ class WritingTools(Tools):
         text: Annotated[str, Field(description="What was asked, what was done, what failed and what is left.")],
     ) -> str:
         """Save a summary of a finished task, so that another agent can find it or carry on. For a lesson, use `add`."""
-        with self.open(create=True) as store:
-            added = saving.save_summary(store, title, text, agent=self._caller(context))
+        with self._open(create=True) as store:
+            added = adding.add_text(
+                store, self._author(context), text, tier="L1", title=title, local=True, origin="inferred"
+            )
             return finish(store, f"{'Saved' if added.is_new else 'Already stored'}: {entry_line(added.entry)}")
 
     def edit(
@@ -104,16 +112,14 @@ class WritingTools(Tools):
         of every agent; do that only when the user asks.
         """
         _check_arguments(action, {"text": text, "other": other, "version": version, "since": since})
-        with self.open() as store:
-            if text:
-                saving.check_seal(store, entries.look_up(store, id))
+        with self._open() as store:
             entry = _apply(store, id, action, text or other or "", since, version or 0, expect)
             return finish(store, f"Done ({action}), now version {entry.version}: {entry_line(entry)}")
 
     def feedback(self, id: Id, verdict: edits.Verdict, expect: Expect = None) -> str:
         """Say that an entry helped, or looks outdated. That raises or lowers its rank, and leaves its text alone."""
-        with self.open() as store:
-            entry = edits.give_feedback(store, id, verdict, expect=expect)
+        with self._open() as store:
+            entry = edits.give_feedback(store, _AGENT, id, verdict, expect=expect)
             return finish(store, f"Noted, trust is now {entry.trust:.2f}: {entry_line(entry)}")
 
     def write_principle(
@@ -127,8 +133,8 @@ class WritingTools(Tools):
 
         State only what those lessons bear out together, in their language. If they share nothing, leave the draft.
         """
-        with self.open() as store:
-            entry = saving.write_principle(store, id, text, applies, expect=expect)
+        with self._open() as store:
+            entry = edits.write_principle(store, _AGENT, id, text, applies, expect=expect)
             return finish(store, f"Now a principle: {entry_line(entry)}")
 
     def answer(
@@ -138,10 +144,8 @@ class WritingTools(Tools):
         text: Annotated[str | None, Field(description='With "changed": the whole new text.')] = None,
     ) -> str:
         """Carry out the user's answer to a review question. If they want the entry erased, use `forget` instead."""
-        with self.open() as store:
-            for entry in questions.open_doubt(store, question).entries if text else ():
-                saving.check_seal(store, entry)
-            return finish(store, f"Done: {answers.apply(store, question, answer, text, 'agent')}")
+        with self._open() as store:
+            return finish(store, f"Done: {answers.apply(store, _AGENT, question, answer, text)}")
 
     def forget(
         self,
@@ -155,17 +159,13 @@ class WritingTools(Tools):
         Call it without `confirm`, show the user the list, and confirm once they agree. For what merely no longer
         holds, `edit` with "end".
         """
-        from memory_tiered.prose.summary import summarise  # its patterns are slow to compile
-
-        if bool(id) == bool(project):
-            raise RefusedError("Give either `id` or `project`.")
-        with self.open() as store:
-            plan = forgetting.preview(store, id, expect=expect) if id else _project_plan(store, str(project))
+        with opening.for_reading(self.config()) as store:
+            plan = forgetting.preview(store, _AGENT, id, project=project, expect=expect)
             if not confirm:
                 going = _excerpts("To be erased:", [*plan.entries, *plan.turns])
                 staying = _excerpts("These match, and would stay:", plan.matches)
                 return "\n".join([*going, *staying, "Nothing is erased until you call this again with confirm."])
-            plan = forgetting.apply(store, plan, summarise)
+            plan = forgetting.apply(opening.allow_writing(store), plan)
             erased = f"Erased {len(plan.entries)} entries, and {len(plan.turns)} turns of other sessions."
             return finish(store, erased, *(f"Out of reach: {one_line(place)}" for place in plan.unreached))
 
@@ -184,25 +184,17 @@ def _apply(
 ) -> Entry:
     match action:
         case "change":
-            day = since.isoformat() if since else None
-            return edits.change(store, id, argument, since=day, expect=expect, actor="agent")
+            return edits.change(store, _AGENT, id, argument, since=since, expect=expect)
         case "correct":
-            return edits.correct(store, id, argument, expect=expect, actor="agent")
+            return edits.correct(store, _AGENT, id, argument, expect=expect)
         case "end":
-            return edits.end(store, id, expect=expect, actor="agent")
+            return edits.end(store, _AGENT, id, expect=expect)
         case "merge":
-            return edits.merge(store, id, argument, expect=expect, actor="agent")
+            return edits.merge(store, _AGENT, id, argument, expect=expect)
         case "revert":
-            return edits.revert(store, id, version, expect=expect, actor="agent")
+            return edits.revert(store, _AGENT, id, version, expect=expect)
         case "pin" | "unpin":
-            return edits.set_pinned(store, id, action == "pin", expect=expect, actor="agent")
-
-
-def _project_plan(store: Store, name: str) -> forgetting.Forgetting:
-    plan = forgetting.preview_project(store, name)
-    if projects.is_sealed(store, plan.project) and plan.project != store.here():
-        raise RefusedError("That project is sealed. Forget it from inside, or with `memory-tiered forget --project`.")
-    return plan
+            return edits.set_pinned(store, _AGENT, id, action == "pin", expect=expect)
 
 
 def _excerpts(heading: str, excerpts: Sequence[Excerpt]) -> list[str]:

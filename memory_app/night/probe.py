@@ -11,6 +11,8 @@ from collections.abc import Iterator
 from memory_tiered.errors import MemoryTieredError
 from memory_tiered.storage.store import Store
 from memory_tiered.text.cleaning import clean
+from pipelines.models.backends import open_backend
+from pipelines.models.base import NotReadyError
 
 _STATE = "probe"
 _REQUESTED = "requested"
@@ -45,14 +47,15 @@ def _vault(store: Store) -> Iterator[str]:
 
 
 def _model(store: Store) -> Iterator[str]:
-    from pipelines.models import prompting, replies
-    from pipelines.models.backends import open_backend
-    from pipelines.models.base import NotReadyError
+    from pipelines.models import prompting, replies  # a night with no model is spared pydantic
+
+    class Words(replies.Shape):
+        words: list[str]
 
     backend = open_backend(store.config)
-    asked = prompting.request("probe", replies.record(words=replies.many(replies.TEXT)))
+    asked = prompting.request("probe", Words)
     try:
-        if backend and not replies.parse(backend(asked, store.config.model.timeout_seconds).text, asked.schema):
+        if backend and not replies.parse(backend(asked, store.config.model.timeout_seconds).text, Words):
             yield "Under the scheduler, the model answers with something other than the JSON asked for."
     except NotReadyError:
         return

@@ -11,6 +11,7 @@ from memory_app.findings import Finding
 from memory_app.night import probe
 from memory_tiered.config import Config
 from memory_tiered.storage.store import Store
+from pipelines.agents import PLACE_VARIABLES
 
 _START_SECONDS = 75  # cron looks once a minute
 _REINSTALL = "Run `memory-tiered schedule install` again."
@@ -18,8 +19,6 @@ _REINSTALL = "Run `memory-tiered schedule install` again."
 
 def variables(config: Config) -> dict[str, str]:
     """What the job needs from this environment, with the one key that the person named for it."""
-    from pipelines.agents import PLACE_VARIABLES
-
     return Job(config).variables([*PLACE_VARIABLES, *config.key_variables])
 
 

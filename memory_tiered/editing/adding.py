@@ -1,17 +1,20 @@
 """Saving an entry that did not come from a transcript."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date
 
 from memory_tiered.clock import read_day
+from memory_tiered.editing.author import Author
 from memory_tiered.errors import RefusedError
 from memory_tiered.lookup import similar
-from memory_tiered.records import entries, sealing, versions
-from memory_tiered.records.entries import LESSON_KINDS, ORIGINS, Actor, Content, Entry
+from memory_tiered.records import entries, projects, versions
+from memory_tiered.records.entries import LESSON_KINDS, ORIGINS, Content, Entry
 from memory_tiered.storage.store import Store
 from memory_tiered.text import guard, likeness
+from memory_tiered.text.names import alias_statement, folded
 
-_KINDS = {"L1": ("session",), "L2": LESSON_KINDS, "L3": ("principle", "draft")}
+KINDS = {"L1": ("session",), "L2": LESSON_KINDS, "L3": ("principle", "draft")}
 DEFAULT_KIND = {"L1": "session", "L2": "fact", "L3": "principle"}
 
 
@@ -24,63 +27,75 @@ class Saved:
 
 def add_text(
     store: Store,
+    author: Author,
     text: str,
     *,
     tier: str = "L2",
     kind: str | None = None,
     project: str | None = None,
+    local: bool = False,
+    title: str = "",
     tags: Iterable[str] = (),
-    since: str | None = None,
-    expires: str | None = None,
+    since: str | date | None = None,
+    expires: str | date | None = None,
     origin: str = "said",
-    actor: Actor = "person",
-    agent: str | None = None,
 ) -> Saved:
-    """Save what a person or an agent typed. Inside a sealed project, it stays in that project."""
-    with store.write():
-        content = Content(
-            text=text,
-            kind=kind or DEFAULT_KIND.get(tier, ""),
-            origin=origin,
-            project=sealing.project_named(store, project) if project else sealing.sealed_here(store),
-            date=read_day(since) if since else store.today(),
-            expires=read_day(expires) if expires else None,
-            tags=tuple(tags),
-        )
-        return add(store, tier, content, actor, agent=agent)
+    """Save what a person or an agent typed. An agent's own idea has the origin `inferred`."""
+    content = Content(
+        title=title,
+        text=text,
+        kind=kind or DEFAULT_KIND.get(tier, ""),
+        origin=origin,
+        project=project,
+        date=read_day(since) if since else store.today(),
+        expires=read_day(expires) if expires else None,
+        tags=tuple(tags),
+    )
+    return add(store, author, tier, content, local=local)
+
+
+def add_alias(store: Store, author: Author, name: str, alias: str) -> Saved:
+    """An alias is an entry, so it can be ended, forgotten and exported like any other."""
+    if not (name.strip() and alias.strip()) or folded(name) == folded(alias):
+        raise RefusedError("An alias needs two different names.")
+    return add_text(store, author, alias_statement(name.strip(), alias.strip()))
 
 
 def add(
-    store: Store, tier: str, content: Content, actor: Actor, *, agent: str | None = None, key: str | None = None
+    store: Store, author: Author, tier: str, content: Content, *, local: bool = False, key: str | None = None
 ) -> Saved:
     """Save an entry, unless its project already has one that says the same.
 
+    The content names its project as the author typed it, and `Author.project_for` has the last word.
     An import brings back nothing that was ended, and is not searched for contradictions, which
     would cost more than the saving itself: `conflicts` and the review find them afterwards.
     """
+    if content.origin != "said":
+        author.check_may_volunteer(store)
     _check(tier, content)
-    by_hand = actor in ("person", "agent")
+    by_hand = author.actor in ("person", "agent")
     with store.write():
-        repeats = [each for each in similar.repeats(store, tier, content.text) if each.project == content.project]
-        if by_hand:  # naming a sealed project from outside must not read it
-            repeats = [each for each in repeats if not each.sealed or each.project == store.here()]
+        content = replace(content, project=author.project_for(store, content.project, local=local))
+        # A seal is opened by where the author is, not by the project that they name.
+        here = store.here(author.folder) if by_hand else content.project
+        repeats = similar.repeats(store, tier, content.text)
+        repeats = [each for each in repeats if each.project == content.project and each.visible_from(here)]
         if holding := [each for each in repeats if _holds(store, each)]:
             return Saved(holding[0], is_new=False)
         if repeats and not by_hand:
             return Saved(entries.survivor(store, repeats[0]), is_new=False)
-        conflicts = _contradicted(store, tier, content) if by_hand and tier != "L1" else ()
-        return Saved(versions.create(store, tier, content, actor, agent=agent, key=key), True, conflicts)
+        conflicts = _contradicted(store, tier, content, here) if by_hand and tier != "L1" else ()
+        return Saved(versions.create(store, tier, content, author.actor, agent=author.agent, key=key), True, conflicts)
 
 
 def _holds(store: Store, entry: Entry) -> bool:
     return entry.status == "current" and (entry.expires is None or entry.expires > store.today())
 
 
-def _contradicted(store: Store, tier: str, content: Content) -> tuple[Entry, ...]:
-    # A seal is opened by where the caller is, not by the project that it names.
+def _contradicted(store: Store, tier: str, content: Content, here: str | None) -> tuple[Entry, ...]:
     return tuple(
         other
-        for other in similar.nearest(store, content.text, tier=tier, project=store.here())
+        for other in similar.nearest(store, content.text, tier=tier, project=here)
         if (other.project == content.project or None in (other.project, content.project))
         and likeness.compare(content.text, other.text).relation == "conflict"
     )
@@ -94,14 +109,14 @@ def _check(tier: str, content: Content) -> None:
         "note on when it applies": content.applies,
         "list of tags": " ".join(content.tags),
         "list of keywords": " ".join(content.keywords),
-        "project's name": content.project or "",
+        "project's name": "" if projects.is_path(content.project or "") else content.project or "",
     }
     for field, text in labels.items():
         if text.strip():
             guard.check(text, field)
     for name, value, choices in (
-        ("tier", tier, tuple(_KINDS)),
-        ("kind", content.kind, _KINDS.get(tier, ())),
+        ("tier", tier, tuple(KINDS)),
+        ("kind", content.kind, KINDS.get(tier, ())),
         ("origin", content.origin, ORIGINS),
     ):
         if value not in choices:

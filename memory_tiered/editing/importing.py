@@ -2,20 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from memory_tiered import places
 from memory_tiered.editing import adding
+from memory_tiered.editing.author import Author
 from memory_tiered.errors import RefusedError
-from memory_tiered.records import entries, evidence, projects, sealing
-from memory_tiered.records.entries import LESSON_KINDS, Content
+from memory_tiered.records import entries, evidence, projects
+from memory_tiered.records.entries import Content
 from memory_tiered.report import Report
 from memory_tiered.storage.store import Store, hashed
 from memory_tiered.text.cleaning import one_line, printable
 
 _BATCH = 500  # notes in a transaction: few enough that a search never waits long
-_KINDS = {"L2": LESSON_KINDS, "L3": ("principle", "draft")}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,20 +43,28 @@ class Item:
     links: tuple[str, ...] = ()
 
 
-def save_all(store: Store, found: Iterable[Item | RefusedError], report: Report, *, mine: bool = False) -> None:
-    """Save each note. What could not be read or is refused is reported, and the rest is still taken."""
-    importer = _Importer(store, mine)
+@dataclass
+class Imported:
+    added: list[str] = field(default_factory=list)  # the texts
+    refused: int = 0
+
+
+def save_all(store: Store, author: Author, found: Iterable[Item | RefusedError], report: Report) -> Imported:
+    """Save each note. What could not be read or is refused is reported, and the rest is still taken.
+
+    The author is an import, or the person if they vouch for the text as their own.
+    """
+    importer = _Importer(store, author)
     for batch in _batches(iter(found)):
         with store.write():
             for item in batch:
                 outcome = importer.save(item) if isinstance(item, Item) else item
                 if isinstance(outcome, RefusedError):
                     report.problem(str(outcome))
-                    outcome = "skipped"
-                report.counts[outcome] += 1
-                if store.dry_run and outcome == "added" and isinstance(item, Item):
-                    report.previews.append(item.text)
+                    importer.result.refused += 1
+                report.counts[outcome if isinstance(outcome, str) else "skipped"] += 1
     importer.link()
+    return importer.result
 
 
 def _batches(found: Iterator[Item | RefusedError]) -> Iterator[list[Item | RefusedError]]:
@@ -65,10 +73,10 @@ def _batches(found: Iterator[Item | RefusedError]) -> Iterator[list[Item | Refus
 
 
 class _Importer:
-    def __init__(self, store: Store, mine: bool) -> None:
+    def __init__(self, store: Store, author: Author) -> None:
         self.store = store
-        self.mine = mine
-        self.projects: dict[tuple[str | None, str | None], str | None] = {}
+        self.author = author
+        self.result = Imported()
         self.named: dict[str, str] = {}
         self.links: defaultdict[str, list[str]] = defaultdict(list)
 
@@ -89,21 +97,11 @@ class _Importer:
             self.store.conn.execute("INSERT INTO imports VALUES (?, ?)", (key, entry_id))
         for name in item.names:
             self.named.setdefault(name.casefold(), entry_id)
+        if is_new:
+            self.result.added.append(item.text)
         if is_new and item.links:
             self.links[entry_id] += item.links
         return "added" if is_new else "already stored"
-
-    def project_of(self, item: Item) -> str | None:
-        known_as = (item.project, item.folder)
-        if known_as not in self.projects:
-            if item.project:
-                project: str | None = sealing.project_named(self.store, item.project)
-            elif item.folder:
-                project = sealing.project_for(self.store, item.folder, places.locate(item.folder))
-            else:
-                project = sealing.sealed_here(self.store)  # what is saved from inside one stays in it
-            self.projects[known_as] = project
-        return self.projects[known_as]
 
     def taken_before(self, item: Item, key: str) -> str | None:
         row = self.store.conn.execute(
@@ -114,27 +112,28 @@ class _Importer:
         return row[0] if row else None
 
     def add(self, item: Item) -> adding.Saved:
+        # An agent's note was written where the agent worked, wherever the import is run.
+        author = replace(self.author, agent=item.agent, folder=item.folder or self.author.folder)
+        if author.is_kept_from(self.store, item.project):
+            raise RefusedError("It names another project, and this one is sealed. Import it from outside the project.")
         default_kind = adding.DEFAULT_KIND.get(item.tier, "")
-        has_kind = item.kind in _KINDS.get(item.tier, (default_kind,))
+        has_kind = item.kind in adding.KINDS.get(item.tier, (default_kind,))
         content = Content(
             title=item.title,
             text=item.text,
             kind=item.kind if has_kind else default_kind,
-            origin=item.origin or ("said" if self.mine else "imported"),
+            origin=item.origin or ("said" if author.actor == "person" else "imported"),
             status="ended" if item.ended else "current",
             pinned=item.pinned,
-            project=self.project_of(item),
+            project=item.project,
             date=item.date or self.store.today(),
             expires=item.expires,
             category=item.category,
             applies=item.applies,
             tags=item.tags if has_kind else (*item.tags, item.kind),
         )
-        key_is_taken = self.store.conn.execute("SELECT 1 FROM entries WHERE key = ?", (item.key,)).fetchone()
-        actor: entries.Actor = "person" if self.mine else "import"
-        return adding.add(
-            self.store, item.tier, content, actor, agent=item.agent, key=None if key_is_taken else item.key
-        )
+        key = item.key if item.key and not entries.with_key(self.store, item.key) else None
+        return adding.add(self.store, author, item.tier, content, local=bool(item.folder), key=key)
 
     def link(self) -> None:
         """A principle rests on the lessons that it names. Any other link only relates two entries."""

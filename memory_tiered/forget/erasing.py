@@ -8,14 +8,13 @@ from memory_tiered.forget.marks import Marks, only_in, phrases_only_in, terms
 from memory_tiered.forget.planning import project_key
 from memory_tiered.forget.scope import AMONG, AMONG_SECOND, MADE_AT_NIGHT, column
 from memory_tiered.records import evidence, projects, sessions
-from memory_tiered.records.sessions import Summariser
 from memory_tiered.storage import index
-from memory_tiered.storage.store import Store, hashed
+from memory_tiered.storage.store import Store
 
 _FORGOTTEN = "key IN (SELECT key FROM forgotten)"
 
 
-def erase(store: Store, keys: Collection[str], summarise: Summariser | None) -> bool:
+def erase(store: Store, keys: Collection[str]) -> bool:
     """Returns whether the store held any of it."""
     with store.write() as conn:
         store.flush()
@@ -38,7 +37,7 @@ def erase(store: Store, keys: Collection[str], summarise: Summariser | None) -> 
         )
         for session_id in shortened:
             _shorten_session(store, session_id, marks)
-            rewriting.summary(store, session_id, marks, summarise)
+            rewriting.summary(store, session_id, marks)
         for lesson_id in reworded:
             rewriting.lesson(store, lesson_id, Marks(marks.words))
         for principle_id in column(store, f"SELECT id FROM entries WHERE tier = 'L3' AND id {MADE_AT_NIGHT}"):
@@ -117,14 +116,13 @@ def _delete(store: Store, gone: Collection[str], turns: Collection[str], emptied
 
 
 def _shorten_session(store: Store, entry_id: str, marks: Marks) -> None:
-    (stored,) = sessions.select(store, "entry = ?", [entry_id])
+    stored = sessions.get(store, entry_id)
     files, commits = (json.dumps(marks.unmarked(each), ensure_ascii=False) for each in (stored.files, stored.commits))
     store.conn.execute(
         "UPDATE sessions SET name = ?, files = ?, commits = ?, revision = revision + 1 WHERE entry = ?",
         ("" if marks.found_in(stored.name) else stored.name, files, commits, entry_id),
     )
-    # The transcript still has its title, files and commits, and the next harvest must not take them again.
-    _remember(store, [hashed("labels", sessions.session_key(stored.agent, stored.session))])
+    _remember(store, [sessions.labels_key(sessions.session_key(stored.agent, stored.session))])
     # A proposal may quote any turn of its session. The new revision has them made again.
     store.conn.execute("DELETE FROM proposals WHERE turn IN (SELECT id FROM turns WHERE entry = ?)", (entry_id,))
 

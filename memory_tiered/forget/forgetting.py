@@ -5,36 +5,35 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from memory_tiered import clock
 from memory_tiered.api_types import Forgetting
 from memory_tiered.config import Config
-from memory_tiered.errors import StoreError
+from memory_tiered.editing.author import Author
+from memory_tiered.errors import RefusedError, StoreError
 from memory_tiered.forget.erasing import erase
-from memory_tiered.forget.planning import keys_of, preview, preview_project, project_entries
+from memory_tiered.forget.planning import keys_of, plan_for_entry, plan_for_project, project_entries
 from memory_tiered.forget.scope import AMONG, column
-from memory_tiered.records.sessions import Summariser
 from memory_tiered.storage import backups, database, index, migrations
 from memory_tiered.storage.store import Store
 
-__all__ = ["Forgetting", "apply", "forget_entry", "preview", "preview_project", "reapply", "tombstones"]
+
+def preview(
+    store: Store, author: Author, id: str | None = None, *, project: str | None = None, expect: int | None = None
+) -> Forgetting:
+    """For an entry, a session (by its L1 id or the agent's own), a single turn, or a project. This only reads."""
+    if bool(id) == bool(project):
+        raise RefusedError("Give either an id or a project to forget.")
+    return plan_for_entry(store, author, id, expect) if id else plan_for_project(store, author, str(project))
 
 
-def forget_entry(store: Store, entry_id: str, summarise: Summariser | None = None) -> Forgetting:
-    return apply(store, preview(store, entry_id), summarise)
-
-
-def apply(store: Store, plan: Forgetting, summarise: Summariser | None = None) -> Forgetting:
+def apply(store: Store, plan: Forgetting) -> Forgetting:
     """Erase what `plan` lists. Returns it, with any file that could not be cleared added to `unreached`.
 
-    Call this outside a transaction, or the store's file cannot be compacted. Without `summarise`, a
-    session that loses a turn is summed up by its first request.
+    Call this outside a transaction, or the store's file cannot be compacted.
     """
     keys = keys_of(store, plan)
     # The store comes last: if this is killed half-way, the entry is still there to be forgotten again.
-    missed = (
-        [] if store.dry_run else [*_purge_backups(store, keys, plan.project, summarise), *_clear_files(store.config)]
-    )
-    if erase(store, keys, summarise) and not (store.dry_run or store.conn.in_transaction):
+    missed = [] if store.dry_run else [*_purge_backups(store, keys, plan.project), *_clear_files(store.config)]
+    if erase(store, keys) and not (store.dry_run or store.conn.in_transaction):
         try:
             _compact(store)
         except StoreError as error:
@@ -47,20 +46,18 @@ def tombstones(store: Store) -> set[str]:
     return column(store, "SELECT key FROM forgotten")
 
 
-def reapply(
-    config: Config, copy: Path, keys: Collection[str], summarise: Summariser | None = None, project: str | None = None
-) -> None:
+def reapply(config: Config, copy: Path, keys: Collection[str], project: str | None = None) -> None:
     """Erase what `keys` name from another copy of the store, and all that it files under `project`."""
     config = replace(config, db=copy)
     with database.explained(copy):
         conn = database.connect(config, create=False, dry_run=False)
-        with Store(conn, config, False, clock.now) as store:
+        with Store(conn, config) as store:
             with store.write():
                 migrations.migrate(conn, migrations.format_of(conn, copy))
                 index.prepare(conn)
                 filed = project_entries(store, project) if project else set()
                 filed_keys = column(store, f"SELECT key FROM entries WHERE id {AMONG}", filed)
-                held_any = erase(store, filed_keys.union(keys), summarise)
+                held_any = erase(store, filed_keys.union(keys))
             if held_any:
                 _compact(store)
 
@@ -71,12 +68,10 @@ def _compact(store: Store) -> None:
         store.conn.execute("VACUUM")
 
 
-def _purge_backups(
-    store: Store, keys: Collection[str], project: str | None, summarise: Summariser | None
-) -> Iterator[str]:
+def _purge_backups(store: Store, keys: Collection[str], project: str | None) -> Iterator[str]:
     for backup in backups.existing(store.config):
         try:
-            reapply(store.config, backup, keys, summarise, project)
+            reapply(store.config, backup, keys, project)
         except StoreError:
             yield f"The backup {backup}, which could not be opened or written. Delete it yourself."
 

@@ -1,15 +1,13 @@
 """Telling where a forgotten text lives on: by the words and phrases that nothing else in the store has."""
 
-import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from memory_query.tokens import is_unspaced
 from memory_tiered.text import index_text
+from memory_tiered.text.splitting import split
 
 Phrase = tuple[str, ...]
-
-_AFTER_SENTENCE = re.compile(r"(?<=[.!?;] )|(?<=[。！？；\n])")
 
 
 def terms(text: str) -> list[str]:
@@ -47,10 +45,6 @@ def _phrases(words: Sequence[str]) -> set[Phrase]:
     return _runs(words, 2) | _runs(words, 3)
 
 
-def share_in(wanted: Collection[str], words: Iterable[str]) -> float:
-    return len(set(words).intersection(wanted)) / max(len(wanted), 1)
-
-
 @dataclass(frozen=True)
 class Marks:
     words: frozenset[str]
@@ -62,7 +56,7 @@ class Marks:
 
     def cut(self, text: str) -> str:
         """The text without each sentence that holds a mark."""
-        return "".join(self.unmarked(_AFTER_SENTENCE.split(text))).strip()
+        return "".join(self.unmarked(split(text))).strip()
 
     def unmarked(self, texts: Iterable[str]) -> list[str]:
         return [text for text in texts if not self.found_in(text)]

@@ -6,15 +6,17 @@ import sqlite3
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-from memory_query.store import project_at
+from memory_query.store import VISIBLE
 from memory_tiered.api_types import Excerpt, Forgetting
-from memory_tiered.errors import NotFoundError
+from memory_tiered.editing.author import Author
+from memory_tiered.errors import NotFoundError, RefusedError
 from memory_tiered.forget import scope
-from memory_tiered.forget.marks import only_in, share_in, telling, terms
+from memory_tiered.forget.marks import only_in, telling, terms
 from memory_tiered.forget.scope import AMONG, AMONG_SECOND, column
 from memory_tiered.records import entries, projects, sessions, versions
 from memory_tiered.storage.store import Store, hashed
 from memory_tiered.text.cleaning import shorten
+from memory_tiered.text.overlap import share_in
 
 _MOST_OF_IT = 0.6  # a passage with this share of a text's words repeats it
 _QUOTABLE = 3  # a text with fewer words than this may recur by chance
@@ -22,43 +24,45 @@ _RARE = 4  # a word in more entries and turns than this does not single out a su
 _SHORT = 12  # words
 _MATCHES_SHOWN = 10
 
+Here = str | None  # the project in which the author works
 
-def preview(store: Store, typed_id: str, *, expect: int | None = None) -> Forgetting:
-    """For an entry, a session (by its L1 id or the agent's own) or a single turn."""
-    wanted = typed_id.strip().strip("[]")
-    if named := sessions.select(store, "session = ?", [wanted]):
-        wanted = named[0].entry
+
+def plan_for_entry(store: Store, author: Author, typed_id: str, expect: int | None) -> Forgetting:
+    wanted, here = typed_id.strip().strip("[]"), store.here(author.folder)
+    if named := sessions.named(store, wanted):
+        wanted = named.entry
     entry_id, is_turn, _ = wanted.partition(".")
-    entry = entries.look_up(store, entry_id)
+    entry = entries.look_up(store, entry_id, folder=author.folder)
     versions.check_version(entry, expect)
     if not is_turn:
-        return _plan(store, {entry.id}, set(), everywhere=entry.tier == "L2")
+        return _plan(store, here, {entry.id}, set(), everywhere=entry.tier == "L2")
     if sessions.turn(store, wanted.upper()) is None:
         raise NotFoundError(f"There is no turn {wanted}. `memory_query show {entry.id}` lists that session's turns.")
-    return _plan(store, set(), {wanted.upper()})
+    return _plan(store, here, set(), {wanted.upper()})
 
 
-def preview_project(store: Store, name: str) -> Forgetting:
-    """For a project, by its name, any folder in it, or its remote."""
-    project = projects.by_name(store, name) or _project_elsewhere(store, name)
+def plan_for_project(store: Store, author: Author, name: str) -> Forgetting:
+    project, here = projects.find(store, name), store.here(author.folder)
     if project is None:
         raise NotFoundError(f"There is no project {name!r}. `memory-tiered list --json` shows each entry's project.")
-    return _plan(store, project_entries(store, project), set(), project=project)
+    # The person may have deleted its folder, and must still be able to erase it. They are shown none of its text.
+    if author.actor == "agent" and projects.is_sealed(store, project) and project != here:
+        raise RefusedError("That project is sealed. Forget it from inside, or with `memory-tiered forget --project`.")
+    return _plan(store, here, project_entries(store, project), set(), project=project)
 
 
 def project_entries(store: Store, project: str) -> set[str]:
     return column(store, f"SELECT id FROM entries WHERE project {AMONG}", [project])
 
 
-def _project_elsewhere(store: Store, name: str) -> str | None:
-    if projects.is_path(name):
-        return project_at(store.conn, projects.absolute(name))
-    row = store.conn.execute("SELECT name FROM projects WHERE remote = ? COLLATE NOCASE", (name,)).fetchone()
-    return row[0] if row else None
-
-
 def _plan(
-    store: Store, chosen: set[str], chosen_turns: set[str], *, everywhere: bool = False, project: str | None = None
+    store: Store,
+    here: Here,
+    chosen: set[str],
+    chosen_turns: set[str],
+    *,
+    everywhere: bool = False,
+    project: str | None = None,
 ) -> Forgetting:
     gone = scope.with_derived(store, chosen, chosen_turns)
     lessons = {each for each in gone if each.startswith("L2")}
@@ -66,34 +70,32 @@ def _plan(
     whole = scope.turns_of(store, gone)
     turns = chosen_turns | column(store, f"SELECT turn FROM evidence WHERE entry {AMONG}", gone)
     if everywhere:
-        turns |= _restatements(store, gone, texts)
+        turns |= _restatements(store, here, gone, texts)
     turns |= _echoes(store, gone, turns | whole, texts)
     flagged = scope.weakened(store, gone, turns | whole)
     about = [project] if project else texts | column(store, f"SELECT title FROM entries WHERE id {AMONG}", chosen)
     affected = gone | turns | whole | scope.sessions_losing(store, gone, turns)
     return Forgetting(
         project=project,
-        entries=_excerpts(store, gone),
-        turns=_excerpts(store, turns - whole),
-        flagged=_excerpts(store, flagged),
-        matches=tuple(_excerpt(store, each) for each in _matches(store, about, affected, flagged)),
+        entries=_excerpts(store, here, gone),
+        turns=_excerpts(store, here, turns - whole),
+        flagged=_excerpts(store, here, flagged),
+        matches=tuple(_excerpt(store, here, each) for each in _matches(store, here, about, affected, flagged)),
         unreached=tuple(_unreached(store, gone, turns | whole, project)),
     )
 
 
-def _visible_passages(store: Store) -> Iterator[sqlite3.Row]:
-    return store.conn.execute(
-        "SELECT id, entry, role, body FROM index_candidates WHERE current AND (NOT sealed OR project = ?)",
-        (store.here(),),
-    )
+def _visible_passages(store: Store, here: Here) -> Iterator[sqlite3.Row]:
+    query = f"SELECT id, entry, role, body FROM index_candidates WHERE current AND {VISIBLE}"
+    return store.conn.execute(query, {"here": here})
 
 
-def _restatements(store: Store, gone: Collection[str], texts: Collection[str]) -> set[str]:
+def _restatements(store: Store, here: Here, gone: Collection[str], texts: Collection[str]) -> set[str]:
     """Turns that say a lesson word for word. Left in place, they would teach it again."""
     sayings = {f" {' '.join(words)} " for words in map(terms, texts) if len(words) >= _QUOTABLE}
     found = {
         row["id"]
-        for row in _visible_passages(store)
+        for row in _visible_passages(store, here)
         if row["role"] and any(saying in f" {row['body']} " for saying in sayings)
     }
     # Terms leave out "not", and another project may have a lesson of its own in the same words.
@@ -137,13 +139,15 @@ def _is_echo(words: set[str], marks: frozenset[str], wordings: list[set[str]]) -
     return not marks.isdisjoint(words) or any(repeats)
 
 
-def _matches(store: Store, texts: Collection[str], affected: Collection[str], flagged: Collection[str]) -> list[str]:
+def _matches(
+    store: Store, here: Here, texts: Collection[str], affected: Collection[str], flagged: Collection[str]
+) -> list[str]:
     """What shares a rare word with the texts, or most of the words of one. Lessons and principles lead."""
     wordings = [telling(terms(text)) for text in texts]
     wanted = set().union(*wordings)
     shared: dict[str, set[str]] = {}
     replies = set()
-    for row in _visible_passages(store):
+    for row in _visible_passages(store, here):
         if row["id"] not in affected and (common := wanted.intersection(row["body"].split())):
             shared.setdefault(row["id"], set()).update(common)
             if row["role"] in ("assistant", "tool"):
@@ -163,17 +167,16 @@ def _matches(store: Store, texts: Collection[str], affected: Collection[str], fl
     return found[:_MATCHES_SHOWN]
 
 
-def _excerpts(store: Store, ids: Collection[str]) -> tuple[Excerpt, ...]:
+def _excerpts(store: Store, here: Here, ids: Collection[str]) -> tuple[Excerpt, ...]:
     in_order = sorted(ids, key=lambda each: (each[:2], *map(int, each[3:].split("."))))
-    return tuple(_excerpt(store, each) for each in in_order)
+    return tuple(_excerpt(store, here, each) for each in in_order)
 
 
-def _excerpt(store: Store, any_id: str) -> Excerpt:
+def _excerpt(store: Store, here: Here, any_id: str) -> Excerpt:
     view = "turn_records" if "." in any_id else "entry_records"
-    text, sealed, project = store.conn.execute(
-        f"SELECT iif(kind = 'session', title, text), sealed, project FROM {view} WHERE id = ?", (any_id,)
-    ).fetchone()
-    return Excerpt(any_id, "(sealed)" if sealed and project != store.here() else shorten(text, 120))
+    query = f"SELECT iif(kind = 'session', title, text) FROM {view} WHERE id = :id AND {VISIBLE}"
+    row = store.conn.execute(query, {"id": any_id, "here": here}).fetchone()
+    return Excerpt(any_id, shorten(row[0], 120) if row else "(sealed)")
 
 
 def _unreached(store: Store, gone: Collection[str], turns: Collection[str], project: str | None) -> Iterator[str]:
@@ -210,7 +213,7 @@ def keys_of(store: Store, plan: Forgetting) -> set[str]:
     left = column(
         store, f"SELECT key FROM supports JOIN entries ON id = lesson WHERE entry {AMONG} AND id NOT {AMONG}", gone
     )
-    keys |= {hashed("principle", lesson_key) for lesson_key in left}
+    keys |= {entries.principle_key(lesson_key) for lesson_key in left}
     return keys | ({project_key(plan.project)} if plan.project else set())
 
 

@@ -4,21 +4,21 @@ import json
 from dataclasses import replace
 
 from memory_tiered.forget.marks import Marks
-from memory_tiered.records import entries, evidence, sessions, versions
+from memory_tiered.prose.summary import summarise
+from memory_tiered.records import entries, evidence, sessions
 from memory_tiered.records.entries import NIGHT_ACTORS, Version
-from memory_tiered.records.sessions import Summariser
 from memory_tiered.storage.store import Store
-from memory_tiered.text import outline
-from memory_tiered.text.cleaning import clean, language_of, one_line, shorten
+from memory_tiered.text.cleaning import clean, one_line
+from memory_tiered.text.splitting import title_for
 from memory_tiered.transcript import Summary
 
 GAP = "(forgotten)"
 _WORDING = "title, text, category, applies, tags, keywords"
 
 
-def summary(store: Store, entry_id: str, marks: Marks, summarise: Summariser | None) -> None:
+def summary(store: Store, entry_id: str, marks: Marks) -> None:
     """A summary may put what went in other words, so it is made again. One that the person wrote is only cut."""
-    fresh = _summarised(store, entry_id, summarise)
+    fresh = _summarised(store, entry_id)
     history = entries.history(store, entry_id)
     by_night = _written_at_night(history)
     for version in history:
@@ -29,16 +29,14 @@ def summary(store: Store, entry_id: str, marks: Marks, summarise: Summariser | N
     store.touch(entry_id)
 
 
-def _summarised(store: Store, entry_id: str, summarise: Summariser | None) -> Summary:
-    (stored,) = sessions.select(store, "entry = ?", [entry_id])
+def _summarised(store: Store, entry_id: str) -> Summary:
+    stored = sessions.get(store, entry_id)
     turns = sessions.turns(store, entry_id)
     asked = next((turn.text for turn in turns if turn.role == "user"), None)
     if asked is None:
         return Summary(GAP, GAP)
-    if summarise is None:
-        return Summary(versions.title_for(asked), outline.write({"asked": shorten(asked, 300)}, language_of(asked)))
     made = summarise(turns, stored.name, stored.files, stored.commits)
-    return Summary(one_line(clean(made.title)) or versions.title_for(asked), clean(made.text))
+    return Summary(one_line(clean(made.title)) or title_for(asked), clean(made.text))
 
 
 def lesson(store: Store, entry_id: str, marks: Marks) -> None:
@@ -74,7 +72,7 @@ def _cut(version: Version, marks: Marks) -> Version:
     return replace(
         version,
         text=text,
-        title=version.title if version.title and not marks.found_in(version.title) else versions.title_for(text),
+        title=version.title if version.title and not marks.found_in(version.title) else title_for(text),
         category=marks.cut(version.category),
         applies=marks.cut(version.applies),
         tags=tuple(marks.unmarked(version.tags)),

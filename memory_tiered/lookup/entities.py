@@ -7,12 +7,11 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
-from memory_tiered.editing import adding
 from memory_tiered.errors import RefusedError
 from memory_tiered.records import entries, projects
 from memory_tiered.records.entries import Entry
 from memory_tiered.storage.store import Store
-from memory_tiered.text.names import KNOWN, alias_statement, aliases_in, folded, mentions, names_in
+from memory_tiered.text.names import KNOWN, aliases_in, folded, mentions, names_in
 
 _NEIGHBOURS = 8
 _RELATED = 20
@@ -62,13 +61,6 @@ def known(store: Store) -> list[tuple[str, str, int]]:
         for name, kind in named.items():
             kinds.setdefault(name, set()).add(kind)
     return [(name, _best_kind(kinds[name]), count) for name, count in counts.most_common()]
-
-
-def add_alias(store: Store, name: str, alias: str) -> Entry:
-    """An alias is an entry, so it can be ended, forgotten and exported like any other."""
-    if not (name.strip() and alias.strip()) or folded(name) == folded(alias):
-        raise RefusedError("An alias needs two different names.")
-    return adding.add_text(store, alias_statement(name.strip(), alias.strip())).entry
 
 
 def related(store: Store, entry_id: str) -> list[tuple[Entry, str]]:

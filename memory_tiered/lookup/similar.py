@@ -1,25 +1,21 @@
 """Finding the entries that are worth comparing with a text, without looking at all of them."""
 
 import json
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import defaultdict
 from functools import lru_cache
-from typing import Generic, TypeVar
 
 from memory_query import tokens
 from memory_query.search import FIRST_LESSON
+from memory_query.store import VISIBLE
 from memory_tiered.records import entries
 from memory_tiered.records.entries import Entry
 from memory_tiered.storage.store import Store, hashed
 from memory_tiered.text import statements
 from memory_tiered.text.likeness import compare
 
-T = TypeVar("T")
-
 _TERMS = 24  # of a long text, this many are looked up
 _POSTINGS = 200  # a term in more entries than this says little, and only the newest of them are counted
 _SHORTLIST = 40
-_NEIGHBOURS = 12
 
 
 def repeats(store: Store, tier: str, text: str) -> list[Entry]:
@@ -52,34 +48,12 @@ def nearest(
         ).fetchall()
         for (passage,) in rows:
             votes[passage] += len(rows) ** -0.25
+    best_first = json.dumps(sorted(votes, key=lambda passage: -votes[passage]))
     shortlist = store.conn.execute(
-        "SELECT e.id, e.text FROM json_each(?1) j CROSS JOIN index_passages p ON p.id = j.value"
-        " CROSS JOIN entry_records e ON e.id = p.entry WHERE e.tier = ?2 AND (NOT e.sealed OR e.project = ?3)"
-        " AND (e.status = 'current' AND coalesce(e.expires > ?4, 1) OR ?5 AND e.status != 'merged') LIMIT ?6",
-        (json.dumps(sorted(votes, key=lambda p: -votes[p])), tier, project, store.today(), ended, _SHORTLIST + limit),
+        "SELECT e.id, e.text FROM json_each(:passages) j CROSS JOIN index_passages p ON p.id = j.value"
+        f" CROSS JOIN entry_records e ON e.id = p.entry WHERE tier = :tier AND {VISIBLE}"
+        f" AND ({entries.HOLDS} OR :ended AND status != 'merged') LIMIT {_SHORTLIST + limit}",
+        {"passages": best_first, "tier": tier, "here": project, "day": store.today(), "ended": ended},
     )
     scores = {row["id"]: compare(text, row["text"]).score for row in shortlist}
     return [entries.get(store, each) for each in sorted(scores, key=lambda each: -scores[each])[:limit]]
-
-
-class Shelf(Generic[T]):
-    """Things held in memory under the words of their texts, for comparing many texts with many."""
-
-    def __init__(self, items: Iterable[tuple[str, T]] = ()) -> None:
-        self._items: list[T] = []
-        self._places: defaultdict[str, list[int]] = defaultdict(list)
-        for text, item in items:
-            self.add(text, item)
-
-    def add(self, text: str, item: T) -> None:
-        for term in statements.read(text).weights:
-            self._places[term].append(len(self._items))
-        self._items.append(item)
-
-    def close_to(self, text: str) -> list[T]:
-        """The few things that share most of the text's rarer words."""
-        terms = statements.read(text).weights
-        known = sorted((self._places[term] for term in terms if term in self._places), key=len)
-        votes = Counter(place for places in known[:_TERMS] for place in places[-_SHORTLIST:])
-        enough = min(len(terms) // 5, 3)
-        return [self._items[place] for place, count in votes.most_common(_NEIGHBOURS) if count >= enough]

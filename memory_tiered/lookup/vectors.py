@@ -1,12 +1,13 @@
 """The vectors of entries, turns and proposals, as bytes under their model's name. Nothing here computes one."""
 
+import json
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
 
-from memory_tiered import places
-from memory_tiered.config import Config
+from memory_query.search import FILTERED, FIRST_LESSON, filter_values
+from memory_tiered.records import projects
 from memory_tiered.storage.store import Store
 
 _PASSAGES = """SELECT v.text, v.project, s.folder, v.entry, v.n, v.start, v.length, NULL
@@ -17,6 +18,9 @@ _PROPOSALS = """SELECT json_extract(p.body, '$.text'), e.project, s.folder, e.id
                 FROM proposals p JOIN turns t ON t.id = p.turn JOIN entries e ON e.id = t.entry
                 JOIN sessions s ON s.entry = e.id LEFT JOIN proposal_vectors v ON v.proposal = p.key
                 WHERE v.model IS NOT :model"""
+_OLD_WORDINGS = f"""SELECT p.id AS found FROM index_passages p JOIN entries e ON e.id = p.entry
+                    WHERE p.id >= {FIRST_LESSON} AND p.version < e.version"""
+_PASSAGES_AT_ONCE = 100
 _PLACE = "entry = :entry AND start = :start AND length = :length"
 
 
@@ -38,16 +42,8 @@ def missing(store: Store, model: str, *, remote: bool, lessons_only: bool = Fals
     """What has no vector from this model: lessons first, then the newest. A `remote` one gets nothing private."""
     values = {"model": model, "lessons_only": lessons_only}
     found = [Text(*row) for query in (_PROPOSALS, _PASSAGES) for row in store.conn.execute(query, values)]
-    private = cache(partial(is_private, store.conn, store.config))
-    return [each for each in found if each.text.strip() and not (remote and private(each.project, each.folder))]
-
-
-def is_private(conn: sqlite3.Connection, config: Config, project: str | None, folder: str | None) -> bool:
-    """Whether it is sealed or excluded. It asks the settings too: a search does not copy a new seal into the store."""
-    if conn.execute("SELECT 1 FROM projects WHERE name = ? AND sealed", (project,)).fetchone():
-        return True
-    roots = [row[0] for row in conn.execute("SELECT path FROM project_roots WHERE project = ?", (project,))]
-    return places.covers((*config.sealed, *config.exclude), [*filter(None, [folder]), *roots], project)
+    may_leave = cache(partial(projects.may_leave, store))
+    return [each for each in found if each.text.strip() and (not remote or may_leave(each.project, each.folder))]
 
 
 def keep(store: Store, model: str, size: int, made: Iterable[tuple[Text, bytes]]) -> None:
@@ -79,22 +75,35 @@ def keep_only(store: Store, model: str | None, size: int = 0) -> int:
         )
 
 
-def baseline(conn: sqlite3.Connection) -> float:
+def baseline(store: Store) -> float:
     """The cosine that the model gives to texts with nothing in common: about 0 for some models, and 0.7 for others."""
-    row = conn.execute("SELECT value FROM state WHERE name = 'vectors.baseline'").fetchone()
-    return float(row[0]) if row else 0.0
+    return float(store.state("vectors.baseline") or 0)
 
 
 def set_baseline(store: Store, cosine: float) -> None:
     store.set_state("vectors.baseline", f"{min(max(cosine, 0), 0.95):.2f}")
 
 
-def of_passages(conn: sqlite3.Connection, model: str, size: int) -> list[sqlite3.Row]:
+def of_passages(store: Store, model: str, size: int) -> list[sqlite3.Row]:
     """The `passage`, `entry`, `n` and `data` of each, in the order of the conversation. Seals are not looked at."""
-    return conn.execute(
+    return store.conn.execute(
         "SELECT passage, entry, n, data FROM passage_vectors WHERE model = ? AND size = ? ORDER BY entry, n, start",
         (model, size),
     ).fetchall()
+
+
+def passages_among(store: Store, passages: list[int], filters: dict[str, str | None]) -> Iterator[sqlite3.Row]:
+    """Those that hold, and that a search from here with these filters may show, in the same order."""
+    query, values = FILTERED.format("SELECT value AS found FROM json_each(:some)"), filter_values(store.here(), filters)
+    for start in range(0, len(passages), _PASSAGES_AT_ONCE):
+        rows = store.conn.execute(query, values | {"some": json.dumps(passages[start : start + _PASSAGES_AT_ONCE])})
+        yield from (row for row in rows.fetchall() if row["holds"])
+
+
+def replaced_passages(store: Store, filters: dict[str, str | None]) -> list[sqlite3.Row]:
+    """What lessons used to say."""
+    rows = store.conn.execute(FILTERED.format(_OLD_WORDINGS), filter_values(store.here(), filters))
+    return [row for row in rows if not row["holds"]]
 
 
 def of_lessons(store: Store, model: str, *, with_proposals: bool = False) -> dict[str, bytes]:

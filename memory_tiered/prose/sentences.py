@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from memory_tiered.prose import cues
 from memory_tiered.prose.cues import Cue
+from memory_tiered.text.splitting import blanked, split
 from memory_tiered.transcript import Citation, Turn
 
 MAX_LESSON = 400
@@ -16,14 +17,6 @@ _LONGEST_SNIPPET = 100
 _ITEM = re.compile(r"(?:[-*•+]|\d{1,2}[.)]) +|\d{1,2}、")
 _HEADING = re.compile(r"#{1,6} +(.+)|\*\*([^*]{1,60})\*\*[:：]?$")
 _NOT_PROSE = re.compile(r"[|>$❯│⨯{}<\[]|::|---|===|\+\+\+|@@|//|at \S+[:(]|\d+ +[|+-]|\d{4}-\d\d-\d\d[T ]\d")
-_LITERAL = re.compile(
-    r"`[^`]{1,300}`|\"[^\"]{1,300}\"|“[^”]{1,300}”|«[^»]{1,300}»|「[^」]{1,300}」"
-    r"|'(?<!\w')[^']{1,200}'(?!\w)"
-)
-_END = re.compile(
-    r"[.!?](?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!etc\.)(?<!т\.е\.)(?<!\.\.)(?<! \.)[*)]{0,2} +"
-    r"|[。！？]\*{0,2} *| (?<=[一-鿿] ) +"
-)
 _LINK = re.compile(r"\[([^\[\]]{1,200})\]\([^()]{1,500}\)")
 _DECORATION = re.compile(r"\*\*(?![/*])|[\u2600-\u27bf\U0001f300-\U0001faff\ufe0f\u200d]")
 # Line numbers are wrong by the next commit.
@@ -135,9 +128,9 @@ def sentences(turn: Turn, limit: int = 12_000) -> list[Sentence]:
             heading = plain(titled[1] or titled[2]).lower() or "#"
         elif not _NOT_PROSE.match(line) or _LINK.match(line):
             item = _ITEM.match(line)
-            for quote in _split(line[item.end() if item else 0 : _LONGEST_LINE]):
+            for quote in map(str.strip, split(line[item.end() if item else 0 : _LONGEST_LINE])):
                 if text := plain(quote):
-                    gist = _folded(_blanked(text))
+                    gist = _folded(blanked(text))
                     languages = cues.languages_in(gist)
                     found.append(Sentence(text, gist, languages, turn.id, quote, paragraph, heading, bool(item)))
     return found
@@ -155,18 +148,6 @@ def _lines(text: str) -> Iterator[tuple[int, str, bool]]:
                 yield paragraph, line, False
             else:
                 paragraph += 1
-
-
-def _split(line: str) -> Iterator[str]:
-    start = 0
-    for end in _END.finditer(_blanked(line)) if _END.search(line) else ():
-        yield line[start : end.end()].strip()
-        start = end.end()
-    yield line[start:].strip()
-
-
-def _blanked(text: str) -> str:
-    return _LITERAL.sub(lambda found: f"`{'x' * (len(found[0]) - 2)}`", text)
 
 
 def _folded(text: str) -> str:
@@ -212,11 +193,6 @@ def names(text: str) -> set[str]:
 def terms(text: str) -> set[str]:
     """Rough stems, for telling whether two texts are about the same thing."""
     return {found[0][:6] + (found[1] or "") for found in _WORD.finditer(text.lower())} - _COMMON
-
-
-def overlap(one: set[str], other: set[str]) -> float:
-    """The share of the smaller set that is in both."""
-    return len(one & other) / (min(len(one), len(other)) or 1)
 
 
 def size(text: str) -> int:

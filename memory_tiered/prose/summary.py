@@ -10,10 +10,11 @@ from memory_tiered.prose.asks import Ask, opening_plan
 from memory_tiered.prose.assertions import Ground, assertions
 from memory_tiered.prose.cues import Cue
 from memory_tiered.prose.exchanges import Exchange, Step, exchanges
-from memory_tiered.prose.sentences import Sentence, finished, joined, overlap, plain, sentences, size, terms
+from memory_tiered.prose.sentences import Sentence, finished, joined, plain, sentences, size, terms
 from memory_tiered.prose.voice import error_message
 from memory_tiered.text import outline
 from memory_tiered.text.cleaning import language_of, one_line, shorten
+from memory_tiered.text.overlap import overlap
 from memory_tiered.transcript import Summary, Turn
 
 _TITLE = 80

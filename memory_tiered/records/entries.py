@@ -3,20 +3,27 @@
 import json
 import re
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
+from memory_query.store import VISIBLE
 from memory_tiered.errors import NotFoundError
-from memory_tiered.storage.store import Store
+from memory_tiered.storage.store import Store, hashed
 
 TIERS = ("L1", "L2", "L3")
-LESSON_KINDS = ("rule", "preference", "fix", "decision", "workflow", "fact")
+LessonKind = Literal["rule", "preference", "fix", "decision", "workflow", "fact"]
+LESSON_KINDS: tuple[str, ...] = get_args(LessonKind)
+HOLDS = "status = 'current' AND coalesce(expires > :day, 1)"
 ORIGINS = ("said", "observed", "inferred", "imported")
 
 # `extract` is the night without a model, and `agent` an agent that saves or edits through a tool.
 Actor = Literal["person", "agent", "import", "extract", "model"]
 NIGHT_ACTORS = ("extract", "model")
+# The view index_candidates depends on how these are spelt.
+Action = Literal[
+    "add", "change", "correct", "refine", "confirm", "end", "expire", "merge", "revert", "pin", "unpin", "undo"
+]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,16 +67,25 @@ class Entry(Content):
     flagged: bool
     sealed: bool
 
+    def visible_from(self, here: str | None) -> bool:
+        """What `VISIBLE` asks in SQL, for an entry that is already in hand."""
+        return not self.sealed or self.project == here
+
 
 @dataclass(frozen=True, kw_only=True)
 class Version(Content):
     entry: str
     version: int
-    action: str
+    action: Action
     actor: Actor
     recorded: str
     night: str | None
     until: str | None
+
+
+def principle_key(lesson_key: str) -> str:
+    """Once this is forgotten, the night makes no principle from that lesson again."""
+    return hashed("principle", lesson_key)
 
 
 def content_of(source: Content) -> dict[str, Any]:
@@ -85,14 +101,44 @@ def _values(row: sqlite3.Row) -> dict[str, Any]:
     return values
 
 
-def select(store: Store, where: str = "1", parameters: Iterable[object] = ()) -> list[Entry]:
-    """Entries that meet an SQL condition on the view entry_records, sealed ones included."""
-    rows = store.conn.execute(f"SELECT * FROM entry_records WHERE {where} ORDER BY tier, number", tuple(parameters))
+def select(store: Store, where: str = "1", parameters: Sequence[object] | Mapping[str, object] = ()) -> list[Entry]:
+    """For this package's named queries: what meets a condition on the view entry_records, sealed or not."""
+    rows = store.conn.execute(f"SELECT * FROM entry_records WHERE {where} ORDER BY tier, number", parameters)
     return [Entry(**_values(row)) for row in rows]
 
 
 def find(store: Store, entry_id: str) -> Entry | None:
     return next(iter(select(store, "id = ?", [entry_id])), None)
+
+
+def with_key(store: Store, key: str) -> Entry | None:
+    return next(iter(select(store, "key = ?", [key])), None)
+
+
+def with_ids(store: Store, ids: Iterable[str]) -> list[Entry]:
+    return select(store, "id IN (SELECT value FROM json_each(?))", [json.dumps(list(ids))])
+
+
+def gone(store: Store, ids: Iterable[str]) -> list[str]:
+    query = "SELECT value FROM json_each(?) WHERE value NOT IN (SELECT id FROM entries)"
+    return [row[0] for row in store.conn.execute(query, [json.dumps(list(ids))])]
+
+
+def in_tier(store: Store, tier: str) -> list[Entry]:
+    """Whatever their status or seal."""
+    return select(store, "tier = ?", [tier])
+
+
+def lessons_saying(store: Store, texts: Sequence[str]) -> list[Entry]:
+    """In the order of the texts."""
+    found = (
+        select(store, "tier = 'L2' AND text IN (SELECT value FROM json_each(?))", [json.dumps(texts)]) if texts else []
+    )
+    return sorted(found, key=lambda lesson: texts.index(lesson.text))
+
+
+def pinned(store: Store, project: str | None) -> list[Entry]:
+    return select(store, f"pinned AND project IS :project AND {HOLDS}", {"project": project, "day": store.today()})
 
 
 def get(store: Store, entry_id: str) -> Entry:
@@ -103,12 +149,12 @@ def get(store: Store, entry_id: str) -> Entry:
     return entry
 
 
-def look_up(store: Store, typed_id: str, *, follow: bool = True) -> Entry:
-    """The entry that a person or an agent means by an id. A merged id leads on, and a seal holds."""
+def look_up(store: Store, typed_id: str, *, follow: bool = True, folder: str | None = ".") -> Entry:
+    """The entry that a person or an agent in `folder` means by an id. A merged id leads on, and a seal holds."""
     entry = get(store, re.sub(r"[\s\[\]]", "", typed_id).upper())
     if follow:
         entry = survivor(store, entry)
-    if entry.sealed and entry.project != store.here():
+    if not entry.visible_from(store.here(folder)):
         raise NotFoundError(f"{entry.id} belongs to a sealed project. Run this from inside that project.")
     return entry
 
@@ -122,12 +168,8 @@ def survivor(store: Store, entry: Entry) -> Entry:
 
 def current(store: Store, tier: str | None = None, *, inside: str | None = None) -> list[Entry]:
     """Current entries, less those of any sealed project other than `inside`."""
-    return select(
-        store,
-        "status = 'current' AND (expires IS NULL OR expires > ?1) AND (?2 IS NULL OR tier = ?2)"
-        " AND (NOT sealed OR project = ?3)",
-        [store.today(), tier, inside],
-    )
+    values = {"day": store.today(), "tier": tier, "here": inside}
+    return select(store, f"{HOLDS} AND (:tier IS NULL OR tier = :tier) AND {VISIBLE}", values)
 
 
 def counts(store: Store, added_since: str = "") -> dict[str, int]:

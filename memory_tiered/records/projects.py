@@ -23,10 +23,11 @@ def is_sealed(store: Store, project: str | None) -> bool:
     return bool(store.conn.execute("SELECT 1 FROM projects WHERE name = ? AND sealed", (project,)).fetchone())
 
 
-def is_excluded(store: Store, project: str | None, folder: str | None = None) -> bool:
-    """The person may have excluded a project after it was harvested. No model may see it then."""
-    folders = [*filter(None, [folder]), *(roots(store, project) if project else ())]
-    return places.covers(store.config.exclude, folders, project)
+def may_leave(store: Store, project: str | None, folder: str | None = None) -> bool:
+    """Whether text from there may leave the machine. A project may be sealed or excluded after it was harvested."""
+    patterns = (*store.config.sealed, *store.config.exclude)  # a search does not copy a new seal into the store
+    folders = [*filter(None, [folder]), *(roots(store, project) if project and patterns else ())]
+    return not is_sealed(store, project) and not places.covers(patterns, folders, project)
 
 
 def is_path(name: str) -> bool:
@@ -40,6 +41,14 @@ def absolute(path: str) -> str:
 def by_name(store: Store, name: str) -> str | None:
     row = store.conn.execute("SELECT name FROM projects WHERE name = ? COLLATE NOCASE", (name,)).fetchone()
     return row[0] if row else None
+
+
+def find(store: Store, typed: str) -> str | None:
+    """By its name, any folder in it, or its remote."""
+    if is_path(typed):
+        return by_name(store, typed) or store.here(absolute(typed))
+    row = store.conn.execute("SELECT name FROM projects WHERE remote = ? COLLATE NOCASE", (typed,)).fetchone()
+    return by_name(store, typed) or (row[0] if row else None)
 
 
 def ensure_named(store: Store, name: str) -> str:

@@ -8,6 +8,8 @@ from memory_tiered.places import Place
 from memory_tiered.records import entries, evidence, projects, versions
 from memory_tiered.storage.store import Store, hashed
 
+_OWN_HOME = "own"
+
 
 def project_for(store: Store, folder: str, place: Place | None) -> str | None:
     """The project of work done in `folder`, which lies in the repository `place`."""
@@ -30,21 +32,23 @@ def project_named(store: Store, name: str) -> str:
 
 
 def _new_project(store: Store, name: str) -> str:
-    here = project_here(store)
+    here = project_in(store, ".")
     return here if here and here.casefold() == name.casefold() else projects.ensure_named(store, name)
 
 
-def project_here(store: Store) -> str | None:
-    """The project of the working folder, made if it is new."""
-    folder = projects.absolute(".")
+def project_in(store: Store, folder: str) -> str | None:
+    """The project of a working folder, made if it is new. Outside a repository there is none."""
+    folder = projects.absolute(folder)
     with store.write():
         return project_for(store, folder, places.locate(folder))
 
 
-def sealed_here(store: Store) -> str | None:
-    """The sealed project of the working folder. What is saved from inside one must stay in it."""
-    project = project_here(store) if store.config.sealed else None
-    return project if projects.is_sealed(store, project) else None
+def seal_over(store: Store, folder: str) -> str | None:
+    """The sealed project that a working folder lies in, whichever home sealed it."""
+    path = projects.absolute(folder) if store.config.sealed else None
+    is_listed = path and projects.is_covered(store, store.config.sealed, path, places.locate(path))
+    found = (project_in(store, folder) if is_listed else None, store.here(folder))
+    return next((project for project in found if projects.is_sealed(store, project)), None)
 
 
 def first_private(store: Store, folders: Iterable[str]) -> str | None:
@@ -60,28 +64,92 @@ def first_private(store: Store, folders: Iterable[str]) -> str | None:
 
 def follow_session(store: Store, entry_id: str, folder: str) -> None:
     """A session that was stored before it went into a sealed folder moves there, with what it taught."""
-    with store.write() as conn:
-        project = project_for(store, folder, places.locate(folder))
-        if project and not entries.get(store, entry_id).sealed:
-            conn.execute("UPDATE sessions SET folder = ? WHERE entry = ?", (folder, entry_id))
-            projects.move(store, entry_id, project)
+    with store.write():
+        if _move_into_seal(store, entry_id, folder):
+            _withdraw_lessons(store)
+
+
+def _move_into_seal(store: Store, entry_id: str, folder: str) -> bool:
+    project = None if entries.get(store, entry_id).sealed else project_for(store, folder, places.locate(folder))
+    if project:
+        store.conn.execute("UPDATE sessions SET folder = ? WHERE entry = ?", (folder, entry_id))
+        projects.move(store, entry_id, project)
+    return project is not None
+
+
+def add_seals(store: Store) -> None:
+    """Search reads seals from the store, so a new one is copied in. Without one, nothing is written."""
+    if not store.config.sealed or _is_followed(store):
+        return
+    covered = [name for name in projects.names(store) if _is_covered(store, name)]
+    rows = store.conn.execute("SELECT entry, folder FROM sessions JOIN entry_records ON id = entry WHERE NOT sealed")
+    inside = [row for row in rows if row["folder"] and places.covers(store.config.sealed, [row["folder"]], None)]
+    if inside or not all(projects.is_sealed(store, name) for name in covered):
+        with store.write():
+            for name in covered:
+                _seal(store, name)
+            for entry_id, folder in inside:
+                _move_into_seal(store, entry_id, folder)
             _withdraw_lessons(store)
 
 
 def follow_config(store: Store) -> None:
-    """Search reads seals from the store, so they are copied in whenever the setting has changed."""
-    setting = hashed(*store.config.sealed) if store.config.sealed else ""
-    if (store.state("sealed") or "") == setting:
+    """Also lift the seals that this home no longer lists. One that another home has set is not its to lift."""
+    if _is_followed(store):
         return
-    with store.write() as conn:
+    with store.write():
+        add_seals(store)
         for name in projects.names(store):
-            _set_seal(store, name, _is_covered(store, name))
-        sessions = conn.execute("SELECT entry, folder, project FROM sessions JOIN entries ON id = entry").fetchall()
-        for entry_id, folder, project in sessions:
-            if folder and not projects.is_sealed(store, project) and places.covers(store.config.sealed, [folder], None):
-                projects.move(store, entry_id, project_for(store, folder, places.locate(folder)) or project)
-        _withdraw_lessons(store)
-        store.set_state("sealed", setting)
+            if _is_covered(store, name):
+                _seal(store, name)
+            elif projects.is_sealed(store, name):
+                _release(store, name)
+        store.set_state(_setting_key(store), _setting(store))
+
+
+def follow_config_afresh(store: Store) -> None:
+    """For projects that came in from elsewhere."""
+    store.set_state(_setting_key(store), "")
+    add_seals(store)
+    store.set_state(_setting_key(store), _setting(store))
+
+
+def _home(store: Store) -> str:
+    """A store in the home folder knows that home wherever the two are moved. Any other is known by its path."""
+    home = store.config.home.resolve()
+    return (
+        _OWN_HOME if home in (store.config.db.parent.resolve(), store.config.db.resolve().parent) else hashed(str(home))
+    )
+
+
+def _setting_key(store: Store) -> str:
+    return "sealed" if _home(store) == _OWN_HOME else f"sealed.{_home(store)}"
+
+
+def _setting(store: Store) -> str:
+    return hashed(*store.config.sealed) if store.config.sealed else ""
+
+
+def _is_followed(store: Store) -> bool:
+    return (store.state(_setting_key(store)) or "") == _setting(store)
+
+
+def _holders(store: Store, project: str) -> set[str]:
+    """The homes that have set a project's seal."""
+    if not projects.is_sealed(store, project):
+        return set()
+    # A seal from an archive or an earlier version names no home. For a store outside any, its setting tells which.
+    is_homeless = not store.config.db.with_name(store.config.file.name).exists()
+    assumed = _home(store) if is_homeless and store.state("sealed") == _setting(store) != "" else _OWN_HOME
+    return set((store.state(f"seal.{hashed(project)}") or assumed).split())
+
+
+def _seal(store: Store, project: str) -> None:
+    _set_holders(store, project, _holders(store, project) | {_home(store)})
+
+
+def _release(store: Store, project: str) -> None:
+    _set_holders(store, project, _holders(store, project) - {_home(store)})
 
 
 def _is_covered(store: Store, project: str) -> bool:
@@ -89,16 +157,18 @@ def _is_covered(store: Store, project: str) -> bool:
 
 
 def _seal_if_covered(store: Store, project: str) -> str:
-    if store.config.sealed and not projects.is_sealed(store, project) and _is_covered(store, project):
-        _set_seal(store, project, True)
-        _withdraw_lessons(store)
+    if store.config.sealed and _is_covered(store, project):
+        is_new = not projects.is_sealed(store, project)
+        _seal(store, project)
+        if is_new:
+            _withdraw_lessons(store)
     return project
 
 
-def _set_seal(store: Store, project: str, sealed: bool) -> None:
-    if store.conn.execute(
-        "UPDATE projects SET sealed = ?1 WHERE name = ?2 AND sealed != ?1", (sealed, project)
-    ).rowcount:
+def _set_holders(store: Store, project: str, homes: set[str]) -> None:
+    store.set_state(f"seal.{hashed(project)}", " ".join(sorted(homes)))
+    if projects.is_sealed(store, project) != bool(homes):
+        store.conn.execute("UPDATE projects SET sealed = ? WHERE name = ?", (bool(homes), project))
         for entry in entries.select(store, "project = ?", [project]):
             projects.move(store, entry.id, project)  # so that the index and the vault look at it again
 

@@ -1,7 +1,10 @@
-"""How memory is used, as the transcripts show it: what was recalled, missed, and said again."""
+"""How memory is used: what was recalled, missed, said again, and vouched for."""
 
+import json
+from collections import defaultdict
 from dataclasses import dataclass
 
+from memory_tiered.records.entries import Entry
 from memory_tiered.storage.store import Store
 
 _RECALLED = "FROM recalls r, json_each(r.entries) j"
@@ -57,3 +60,48 @@ def usage(store: Store, since: str = "") -> Usage:
             " (SELECT max(recorded) FROM versions WHERE entry = e.id AND action IN ('add', 'change'))"
         ),
     )
+
+
+def recalled_before_turns(store: Store, since: str, turns: int) -> dict[str, list[str]]:
+    """For each of the person's first few `turns` after an agent read memory, the entries that it had read."""
+    rows = store.conn.execute(
+        "SELECT t.id, r.entries FROM recalls r JOIN turns t ON t.id IN (SELECT id FROM turns"
+        " WHERE entry = r.session AND role = 'user' AND time >= r.time ORDER BY n LIMIT ?) WHERE r.time >= ?",
+        (turns, since),
+    )
+    found: defaultdict[str, list[str]] = defaultdict(list)
+    for turn_id, ids in rows:
+        found[turn_id] += json.loads(ids)
+    return found
+
+
+def last_verdicts(store: Store) -> dict[str, tuple[str, str]]:
+    """The newest feedback on each entry's present text."""
+    rows = store.conn.execute(
+        "SELECT f.entry, f.verdict, f.time FROM feedback f JOIN versions v USING (entry, version)"
+        " JOIN entries e ON e.id = f.entry AND e.text = v.text ORDER BY f.time, f.rowid"
+    )
+    return {entry: (verdict, time) for entry, verdict, time in rows}
+
+
+def last_vouched(store: Store, entry: Entry) -> str:
+    """When the person last edited the entry, or it was last said to have helped."""
+    (time,) = store.conn.execute(
+        "SELECT max(time) FROM (SELECT time FROM feedback WHERE entry = ?1 AND verdict = 'helped'"
+        " UNION ALL SELECT recorded FROM versions WHERE entry = ?1 AND actor = 'person'"
+        " AND (version > 1 OR date(recorded, 'localtime') = date) AND action NOT IN ('pin', 'unpin'))",
+        [entry.id],
+    ).fetchone()
+    return time or ""
+
+
+def last_active(store: Store, project: str) -> str:
+    """The last day of a session in the project, of a lesson about it, or of the person's edit to one."""
+    (day,) = store.conn.execute(
+        "SELECT max(day) FROM ("
+        " SELECT max(date, coalesce(date(confirmed, 'localtime'), '')) AS day FROM entries WHERE project = ?1"
+        " UNION ALL SELECT date(recorded, 'localtime') FROM versions v JOIN entries e ON e.id = v.entry"
+        " WHERE e.project = ?1 AND v.actor = 'person' AND v.version > 1)",
+        [project],
+    ).fetchone()
+    return str(day)

@@ -1,26 +1,19 @@
 """The two writes behind every other: a new entry, and a new version of one."""
 
 import json
-import re
 import uuid
 from dataclasses import replace
 from typing import Any
 
 from memory_tiered.errors import RefusedError, StaleVersionError
 from memory_tiered.records import entries, evidence
-from memory_tiered.records.entries import CONTENT_FIELDS, NIGHT_ACTORS, Actor, Content, Entry, content_of
+from memory_tiered.records.entries import CONTENT_FIELDS, NIGHT_ACTORS, Action, Actor, Content, Entry, content_of
 from memory_tiered.storage.store import Store
-from memory_tiered.text.cleaning import clean, one_line, shorten
+from memory_tiered.text.cleaning import clean, one_line
+from memory_tiered.text.splitting import title_for
 
-TITLE_LENGTH = 80
 _COLUMNS = ", ".join(CONTENT_FIELDS)
 _VALUES = ", ".join(f":{name}" for name in CONTENT_FIELDS)
-
-
-def title_for(text: str) -> str:
-    """The title of an entry that was given none: its first sentence."""
-    first = re.split(r"(?<=\w{3}[.!?])\s|[。！？\n]", text.strip(), maxsplit=1)[0]
-    return shorten(first if len(first) >= 12 else text, TITLE_LENGTH).rstrip(".。")
 
 
 def create(
@@ -40,7 +33,7 @@ def create(
 
 
 def revise(
-    store: Store, entry_id: str, action: str, actor: Actor, *, expect: int | None = None, **changes: Any
+    store: Store, entry_id: str, action: Action, actor: Actor, *, expect: int | None = None, **changes: Any
 ) -> Entry:
     """Give the entry a version with `changes` to its content, unless they change nothing.
 
@@ -84,7 +77,7 @@ def check_version(entry: Entry, expect: int | None) -> None:
         )
 
 
-def _record(store: Store, entry_id: str, action: str) -> Entry:
+def _record(store: Store, entry_id: str, action: Action) -> Entry:
     store.conn.execute(
         f"INSERT INTO versions (entry, version, action, actor, recorded, night, {_COLUMNS})"
         f" SELECT id, version, ?, actor, ?, CASE WHEN actor IN {NIGHT_ACTORS} THEN ? END, {_COLUMNS}"

@@ -1,13 +1,15 @@
 """Carrying out the person's answer to a question. The command line, the vault and MCP all come here."""
 
 import re
+from dataclasses import replace
 from datetime import date, timedelta
 
 from memory_tiered.editing import adding, edits
+from memory_tiered.editing.author import Author
 from memory_tiered.errors import RefusedError
 from memory_tiered.forget import forgetting
 from memory_tiered.records import evidence, versions
-from memory_tiered.records.entries import Actor, Content, Entry
+from memory_tiered.records.entries import Entry
 from memory_tiered.records.language import language
 from memory_tiered.review import questions
 from memory_tiered.review.kinds import ALWAYS, ANSWERS, KINDS
@@ -34,23 +36,24 @@ def parse(typed: str) -> tuple[str, str | None]:
     return _SPELLINGS[re.sub("[_-]", " ", found[1].lower())], found[2] or None
 
 
-def apply(store: Store, question_id: int, answer: str, text: str | None = None, actor: Actor = "person") -> str:
+def apply(store: Store, author: Author, question_id: int, answer: str, text: str | None = None) -> str:
     """Returns what was done, in the person's language. Nothing is done if what was shown has changed since."""
     answer, inline = parse(answer)
     text = (text or inline or "").strip()
     with store.write():
-        doubt = questions.open_doubt(store, question_id)
+        doubt = questions.open_doubt(store, question_id, author.folder)
         effect = _effect(doubt, answer, text)
         choices = questions.worded(store, question_id, doubt, language(store)).choices
         done = next(choice.effect for choice in choices if choice.answer == answer)
         if effect == "later":
             questions.close(store, question_id, "open", (date.fromisoformat(store.today()) + _LATER).isoformat())
         elif effect != "forget":
-            _carry_out(store, doubt, effect, text, actor)
+            # Words that a shared question quotes are under no seal, wherever it is answered.
+            _carry_out(store, author if text or doubt.seal else replace(author, folder=None), doubt, effect, text)
             questions.close(store, question_id, "never" if effect == "never" else "answered")
     if effect == "forget":
         # It rewrites the file, which cannot happen inside a transaction. The question goes with its entry.
-        forgetting.forget_entry(store, doubt.entries[0].id)
+        forgetting.apply(store, forgetting.preview(store, author, doubt.entries[0].id))
     return done
 
 
@@ -65,41 +68,41 @@ def _effect(doubt: Doubt, answer: str, text: str) -> str:
     return effects[answer]
 
 
-def _carry_out(store: Store, doubt: Doubt, effect: str, text: str, actor: Actor) -> None:
+def _carry_out(store: Store, author: Author, doubt: Doubt, effect: str, text: str) -> None:
     if effect == "end_project":
         for lesson in questions.lessons_of(store, doubt.project):
             if not lesson.pinned:
-                edits.end(store, lesson.id, actor=actor)
+                edits.end(store, author, lesson.id)
     elif effect in ("save", "save_text"):
-        _save_fact(store, doubt, text or doubt.detail["text"], actor)
+        _save_fact(store, author, doubt, text or doubt.detail["text"])
     elif effect == "merge":
-        edits.merge(store, doubt.entries[0].id, doubt.entries[1].id, actor=actor)
+        edits.merge(store, author, doubt.entries[0].id, doubt.entries[1].id)
     elif doubt.entry:
-        _edit(store, doubt.entry, effect, text or doubt.detail.get("text", ""), actor)
+        _edit(store, author, doubt.entry, effect, text or doubt.detail.get("text", ""))
         if doubt.other and effect in ("end_other", "change_both"):
-            edits.end(store, doubt.other.id, actor=actor)
+            edits.end(store, author, doubt.other.id)
 
 
-def _edit(store: Store, entry: Entry, effect: str, text: str, actor: Actor) -> None:
+def _edit(store: Store, author: Author, entry: Entry, effect: str, text: str) -> None:
     match effect:
-        case "adopt" if actor == "person":
-            versions.revise(store, entry.id, "confirm", actor, origin="said")
+        case "adopt" if author.actor == "person":
+            versions.revise(store, entry.id, "confirm", author.actor, origin="said")
         case "confirm" | "overrule_file" | "adopt":
-            edits.give_feedback(store, entry.id, "helped")
+            edits.give_feedback(store, author, entry.id, "helped")
         case "unflag":
             evidence.set_flag(store, entry.id, False)
         case "pin":
-            edits.set_pinned(store, entry.id, True, actor=actor)
+            edits.set_pinned(store, author, entry.id, True)
         case "end" | "end_first":
-            edits.end(store, entry.id, actor=actor)
+            edits.end(store, author, entry.id)
         case "retract":
             # With its date left alone, the text is never given as the past.
-            versions.revise(store, entry.id, "end", actor, status="ended", pinned=False)
+            versions.revise(store, entry.id, "end", author.actor, status="ended", pinned=False)
         case "change" | "change_both" | "take_note":
-            edits.change(store, entry.id, text, actor=actor)
+            edits.change(store, author, entry.id, text)
 
 
-def _save_fact(store: Store, doubt: Doubt, text: str, actor: Actor) -> None:
-    added = adding.add(store, "L2", Content(text=text, kind="fact", origin="said", date=store.today()), actor)
+def _save_fact(store: Store, author: Author, doubt: Doubt, text: str) -> None:
+    added = adding.add_text(store, author, text)
     if doubt.turn:
         evidence.cite(store, added.entry.id, doubt.turn, doubt.detail["text"])

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from memory_tiered.lookup import similar
 from memory_tiered.records import entries
 from memory_tiered.records.entries import Entry
 from memory_tiered.review import questions
 from memory_tiered.storage.store import Store
 from memory_tiered.text import likeness
 from memory_tiered.text.likeness import Likeness
+from memory_tiered.text.related import Related
+from memory_tiered.text.statements import subjects
 
 
 @dataclass(frozen=True)
@@ -21,9 +22,7 @@ class Pair:
 
 def knowledge(store: Store) -> list[Entry]:
     """The current lessons and principles, sealed ones included. A draft theme only lists lessons."""
-    return entries.select(
-        store, "tier != 'L1' AND kind != 'draft' AND status = 'current' AND coalesce(expires > ?, 1)", [store.today()]
-    )
+    return entries.select(store, f"tier != 'L1' AND kind != 'draft' AND {entries.HOLDS}", {"day": store.today()})
 
 
 def meet(entry: Entry, project: str | None, sealed: bool) -> bool:
@@ -33,19 +32,19 @@ def meet(entry: Entry, project: str | None, sealed: bool) -> bool:
 
 def related(among: Iterable[Entry]) -> Iterator[Pair]:
     """The pairs that hold in one place and are not unrelated."""
-    earlier: similar.Shelf[Entry] = similar.Shelf()
-    for newer in sorted(among, key=lambda entry: (entry.date, entry.number)):
-        for older in earlier.close_to(newer.text):
+    known, earlier = {entry.id: entry for entry in among}, Related[str]({}, subjects)
+    for newer in sorted(known.values(), key=lambda entry: (entry.date, entry.number)):
+        for older in map(known.__getitem__, earlier.close_to(newer.text)):
             if meet(older, newer.project, newer.sealed):
                 found = likeness.compare(older.text, newer.text)
                 if found.relation == "conflict" or (found.relation != "unrelated" and older.tier == newer.tier):
                     yield Pair(older, newer, found)
-        earlier.add(newer.text, newer)
+        earlier.add(newer.id, newer.text)
 
 
 def conflicts(store: Store, *, inside: str | None = None) -> list[Pair]:
     """Likely contradictions, newest first, less those that the person has said are none."""
-    visible = {entry.id: entry for entry in knowledge(store) if not entry.sealed or entry.project == inside}
+    visible = {entry.id: entry for entry in knowledge(store) if entry.visible_from(inside)}
     found = {
         (pair.newer.id, pair.older.id): pair
         for pair in related(visible.values())

@@ -4,10 +4,10 @@ import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 
-from memory_query.records import record
 from memory_tiered.errors import NotFoundError, RefusedError, StaleVersionError
+from memory_tiered.lookup.showing import record
 from memory_tiered.records import entries
 from memory_tiered.records.entries import Entry
 from memory_tiered.records.language import language
@@ -32,6 +32,7 @@ class Doubt:
     project: str | None = None
     detail: Mapping[str, str] = field(default_factory=dict)
     priority: float = 0.5
+    seal: str | None = None  # the sealed project that it touches, which is known once it is filed
 
     @property
     def entries(self) -> list[Entry]:
@@ -181,17 +182,18 @@ def as_record(store: Store, question: OpenQuestion) -> dict[str, object]:
         "id": question.id,
         "kind": question.kind,
         "question": question.wording,
-        "entries": [record(store.conn, entry.id) for entry in question.entries],
+        "entries": [record(store, entry.id) for entry in question.entries],
         "quotes": [asdict(quote) for quote in question.quotes],
         "answers": {choice.answer: choice.effect for choice in question.choices},
     }
 
 
-def open_doubt(store: Store, question_id: int) -> Doubt:
-    """What a question asks, if it can be answered now and from here."""
+def open_doubt(store: Store, question_id: int, folder: str | None = ".") -> Doubt:
+    """What a question asks, if it can be answered now and from `folder`."""
     row = store.conn.execute("SELECT * FROM open_questions WHERE id = ?", [question_id]).fetchone()
-    if row and row["seal"] in (None, store.here()):
-        return doubt_of(store, row)
+    here = store.here(folder)
+    if row and row["seal"] in (None, here):
+        return replace(doubt_of(store, row), seal=row["seal"])
     advice = "`memory-tiered review` shows what is waiting."
     filed = store.conn.execute("SELECT * FROM questions WHERE id = ?", [question_id]).fetchone()
     if row or not filed:
@@ -201,7 +203,7 @@ def open_doubt(store: Store, question_id: int) -> Doubt:
     now = "".join(
         f" {each.id} now says: {shorten(each.text, 200)}" if each.status == "current" else f" {each.id} has ended."
         for each in doubt_of(store, filed).entries
-        if not each.sealed or each.project == store.here()
+        if each.visible_from(here)
     )
     raise StaleVersionError(f"What question {question_id} showed has changed since, so nothing was done.{now}")
 
@@ -214,6 +216,11 @@ def close(store: Store, question_id: int, status: str, not_before: str = "") -> 
 def doubt_of(store: Store, row: sqlite3.Row) -> Doubt:
     entry, other = (entries.find(store, row[name]) if row[name] else None for name in ("entry", "other"))
     return Doubt(row["kind"], entry, other, row["turn"], row["project"], json.loads(row["detail"]), row["priority"])
+
+
+def project_stamp(store: Store, project: str) -> str:
+    """A question about a project's lessons lapses when this changes."""
+    return str(store.conn.execute("SELECT stamp FROM project_stamps WHERE project = ?", [project]).fetchone()[0])
 
 
 def lessons_of(store: Store, project: str | None) -> list[Entry]:

@@ -2,12 +2,12 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from memory_tiered.config import Config
-from memory_tiered.errors import StoreError
+from memory_tiered.errors import MemoryTieredError, StoreError
 from memory_tiered.storage import backups
 
 _WRITER_WAIT_SECONDS = 60
@@ -23,23 +23,33 @@ _FAILURES = {
 }
 
 
-def explain(error: Exception, path: Path) -> StoreError | None:
+def _explain(error: Exception, path: Path) -> StoreError | None:
     """The error in the user's words, if it is a failure of SQLite's that they can act on."""
     failure = _FAILURES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
     return StoreError(f"{path} {failure}") if failure else None
 
 
+def describe(error: BaseException | None, path: Callable[[], Path]) -> str | None:
+    """What an entry point tells the user, or None for a bug of ours. `path` gives the store, if that is needed."""
+    if isinstance(error, MemoryTieredError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"Cannot use {error.filename or 'a file'}: {error.strerror or error}. Fix that and run this again."
+    failure = _explain(error, path()) if isinstance(error, sqlite3.Error) else None
+    return str(failure) if failure else None
+
+
 def is_damage(error: BaseException | None) -> bool:
-    return _FAILURES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF) == _DAMAGED
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
-    """Raise what `explain` can explain as StoreError. Our own bugs pass untouched."""
+    """Raise a failure that the user can act on as StoreError. Our own bugs pass untouched."""
     try:
         yield
     except sqlite3.Error as error:
-        if failure := explain(error, path):
+        if failure := _explain(error, path):
             raise failure from error
         raise
 

@@ -9,7 +9,7 @@ from itertools import chain, count
 from memory_query import tokens
 from memory_query.search import FIRST_LESSON
 from memory_tiered.storage import index_names
-from memory_tiered.text import index_text
+from memory_tiered.text import index_text, splitting
 
 # A row of index_passages, without its id.
 Passage = tuple[str, int, int, int, int, str | None, float, int, str, str, str, int | None]
@@ -49,6 +49,7 @@ def rebuild(conn: sqlite3.Connection) -> None:
     _add(conn, _turn_passages(conn.execute(f"{_TURNS} ORDER BY t.rowid")))
     _add(conn, _entry_passages(conn.execute(f"{_VERSIONS} ORDER BY rowid")))
     index_names.update(conn)
+    conn.execute("UPDATE wordings SET hash = NULL")  # a hash is of stems, so it is made again when next needed
     conn.execute("INSERT OR REPLACE INTO state VALUES ('index_version', ?)", (tokens.VERSION,))
 
 
@@ -109,7 +110,7 @@ def _terms_agree(conn: sqlite3.Connection) -> bool:
 def _turn_passages(rows: Iterable[sqlite3.Row]) -> Iterator[Passage]:
     for entry, n, role, text, day, project, prompt in rows:
         setting = index_text.setting(day, project)
-        for start, length in index_text.passages(text):
+        for start, length in splitting.passages(text):
             yield entry, 0, n, start, length, role, *_content(role, text[start : start + length]), setting, prompt
 
 

@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Collection, Iterator
 
 from memory_query import tokens
+from memory_tiered.text.names import KNOWN, aliases_in, folded, mentions, names_in
 
 # A fix is about its error, whichever tools it names on the way.
 _ENTRIES = """SELECT id, text FROM entries WHERE tier != 'L1' AND status = 'current' AND kind NOT IN ('fix', 'draft')
@@ -28,8 +29,6 @@ def update(conn: sqlite3.Connection, entries: Collection[str] | None = None) -> 
 
 
 def _rows(entry: str, text: str) -> Iterator[tuple[str, str, str, bool, str, bool]]:
-    from memory_tiered.text.names import mentions  # slow to import, and most writes are of sessions
-
     for name, kind in _subjects(text):
         if terms := tokens.terms(name.lower()):
             ordinary = not mentions(name.lower(), name)
@@ -40,8 +39,6 @@ def _rows(entry: str, text: str) -> Iterator[tuple[str, str, str, bool, str, boo
 
 def _subjects(text: str) -> Iterator[tuple[str, str]]:
     """Each name with its kind, in every spelling by which a prompt may call it."""
-    from memory_tiered.text.names import KNOWN, aliases_in, folded, names_in
-
     opening = text if len(text) <= _OPENING else text[:_OPENING].rpartition(" ")[0] or text[:_OPENING]
     for name, kind in names_in(opening).items():
         if name in _EVERYWHERE:

@@ -1,19 +1,16 @@
 """An open store: its connection, its clock, and the transaction that every write goes through."""
 
 import hashlib
-import json
 import sqlite3
-import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
-from pathlib import Path
 from typing import Self
 
-from memory_query.store import FORMAT_VERSION, project_at
-from memory_tiered import clock, launcher
+from memory_query.store import project_at
+from memory_tiered import clock
 from memory_tiered.config import Config
-from memory_tiered.storage import backups, database, index, migrations
+from memory_tiered.storage import database, index
 
 
 def hashed(*parts: str) -> str:
@@ -22,53 +19,18 @@ def hashed(*parts: str) -> str:
 
 
 class Store:
-    def __init__(self, conn: sqlite3.Connection, config: Config, dry_run: bool, now: Callable[[], datetime]) -> None:
+    """Get one from `memory_tiered.opening`. Nothing above this package uses `conn`."""
+
+    def __init__(self, conn: sqlite3.Connection, config: Config, *, dry_run: bool = False) -> None:
         self.conn = conn
         self.config = config
         self.dry_run = dry_run  # the connection is to a copy, and no file may be written
-        self.clock = now
+        self.read_only = False
+        self.clock: Callable[[], datetime] = clock.now
         self.night: str | None = None  # set while a night runs, and recorded on what it writes
         self._entries: set[str] = set()
         self._turns: set[str] = set()
         self._writing = False
-
-    @classmethod
-    def open(
-        cls,
-        config: Config,
-        *,
-        create: bool = False,
-        dry_run: bool = False,
-        now: Callable[[], datetime] = clock.now,
-    ) -> Self:
-        with database.explained(config.db):
-            store = cls(database.connect(config, create=create, dry_run=dry_run), config, dry_run, now)
-            try:
-                store._prepare()
-            except BaseException:
-                store.close()
-                raise
-        return store
-
-    def _prepare(self) -> None:
-        from memory_tiered.records import sealing  # it builds on this module
-
-        version = migrations.format_of(self.conn, self.config.db)
-        if 0 < version < FORMAT_VERSION and not self.dry_run:
-            backups.save(self.conn, self.config, f"{self.today()}-format-{version}")
-        if version < FORMAT_VERSION:
-            with self.write() as conn:
-                migrations.migrate(conn, migrations.format_of(conn, self.config.db))
-                conn.execute("INSERT OR IGNORE INTO state VALUES ('store', ?)", (uuid.uuid4().hex,))
-        if index.is_stale(self.conn):
-            with self.write() as conn:
-                index.prepare(conn)
-        sealing.follow_config(self)
-        # The prompt hook has no time to parse YAML.
-        self.set_state("hermes_shared_chats", str(int(self.config.hermes_shared_chats)))
-        self.set_state("schedule", json.dumps(dict(self.config.schedule)))
-        if not self.dry_run:
-            launcher.install(self.config)
 
     def close(self) -> None:
         self.conn.close()
@@ -82,6 +44,7 @@ class Store:
     @contextmanager
     def write(self) -> Iterator[sqlite3.Connection]:
         """One transaction; a nested call joins the outer one. Never call a model inside it."""
+        assert self.dry_run or not self.read_only, "the store was opened for reading"
         if self._writing:
             yield self.conn
             return
@@ -96,6 +59,16 @@ class Store:
                 self._writing = False
                 self._entries.clear()
                 self._turns.clear()
+                self.conn.rollback()
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Self]:
+        """One view of the store, whatever a writer does meanwhile. Writers wait for it, so call no model inside."""
+        with database.explained(self.config.db):
+            self.conn.execute("BEGIN")
+            try:
+                yield self
+            finally:
                 self.conn.rollback()
 
     def touch(self, entry_id: str) -> None:
@@ -120,6 +93,10 @@ class Store:
         rows = self.conn.execute("SELECT * FROM changes WHERE position > ? ORDER BY position", (place,)).fetchall()
         return [row["entry"] for row in rows], rows[-1]["position"] if rows else place
 
+    def last_change(self) -> int:
+        """It rises whenever an entry changes."""
+        return int(self.conn.execute("SELECT coalesce(max(position), 0) FROM changes").fetchone()[0])
+
     def drained(self, reader: str, position: int) -> None:
         self.set_state(f"changes.{reader}", str(position))
 
@@ -135,12 +112,9 @@ class Store:
     def is_forgotten(self, key: str) -> bool:
         return self.conn.execute("SELECT 1 FROM forgotten WHERE key = ?", (key,)).fetchone() is not None
 
-    def here(self) -> str | None:
-        """The project of the working folder: the only sealed one that this process may show."""
-        try:
-            return project_at(self.conn, str(Path.cwd()))
-        except FileNotFoundError:
-            return None
+    def here(self, folder: str | None = ".") -> str | None:
+        """The project of a working folder: the only sealed one that may be seen from it."""
+        return project_at(self.conn, folder) if folder else None
 
     def now(self) -> str:
         return clock.to_time(self.clock())

@@ -4,14 +4,11 @@ import json
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
 from memory_query import tokens
-
-PASSAGE_LENGTH = 380
 
 # What a match counts for. A draft theme only repeats its lessons, so it stands behind them.
 _WORTH = {"user": 1.15, "assistant": 1.0, "tool": 0.8, "narration": 0.8, "session": 0.9, "draft": 0.7}
@@ -23,7 +20,6 @@ _NARRATION = re.compile(
 )
 
 _PUNCTUATION = "\"'`*,:;!?()[]{}<>|"
-_SENTENCE_END = re.compile(r"[.!?](?=\s)|[。！？；\n]")
 _HAN = re.compile("[一-鿿]{2,}")
 _THAI = re.compile("[ก-๎]{2,}")
 # In Chinese or Russian text, the words in Latin letters are English.
@@ -38,18 +34,6 @@ _MONTHS = (
     "january январь", "february февраль", "march март", "april апрель", "may май", "june июнь", "july июль",
     "august август", "september сентябрь", "october октябрь", "november ноябрь", "december декабрь",
 )  # fmt: skip
-
-
-def passages(text: str) -> Iterator[tuple[int, int]]:
-    """The start and length of each stretch of a turn that fits a hit line, cut at the ends of sentences."""
-    start = 0
-    while len(text) - start > PASSAGE_LENGTH * 5 // 4:
-        least, most = start + PASSAGE_LENGTH // 2, start + PASSAGE_LENGTH
-        ends = [found.end() for found in _SENTENCE_END.finditer(text, least, most)]
-        end = ends[-1] if ends else text.rfind(" ", least, most) + 1 or most
-        yield start, end - start
-        start = end
-    yield start, len(text) - start
 
 
 def worth(kind: str, text: str) -> float:

@@ -32,7 +32,7 @@ def compare(a: str, b: str) -> Likeness:
     first, second = statements.read(a), statements.read(b)
     if first.wording == second.wording and (first.wording or a.strip() == b.strip()):
         return Likeness("same", 1.0)
-    score = round(_overlap(first.weights, second.weights), 3)
+    score = round(_score(first.weights, second.weights), 3)
     if _differ_by_negator(first, second):
         return Likeness("conflict", score)
     is_long = min(len(first.words), len(second.words)) > _LONG
@@ -84,7 +84,7 @@ def _is_ban(statement: Statement) -> bool:
     )
 
 
-def _overlap(a: dict[str, float], b: dict[str, float]) -> float:
+def _score(a: dict[str, float], b: dict[str, float]) -> float:
     total = sum(a.values()) + sum(b.values())
     return sum(a[term] + b[term] for term in a.keys() & b.keys()) / total if total else 0.0
 
@@ -99,7 +99,7 @@ def _meet_by_chance(a: Statement, b: Statement) -> bool:
         word.role in ("name", "value") and word.term in a.weights and word.term in b.weights
         for word in (*a.words, *b.words)
     )
-    return _shared(a, b) <= _ONE_WORD and not is_telling and _overlap(a.weights, b.weights) < _LOOSELY_SIMILAR
+    return _shared(a, b) <= _ONE_WORD and not is_telling and _score(a.weights, b.weights) < _LOOSELY_SIMILAR
 
 
 def _covered(words: Iterable[Word], terms: Iterable[str]) -> float:
@@ -250,7 +250,7 @@ def _reversed(a: Statement, b: Statement) -> bool:
     ours, theirs = _sequence(a), _sequence(b)
     if not ours or not theirs:
         return False
-    return _overlap(ours[0], theirs[1]) >= 0.8 and _overlap(ours[1], theirs[0]) >= 0.8
+    return _score(ours[0], theirs[1]) >= 0.8 and _score(ours[1], theirs[0]) >= 0.8
 
 
 def _sequence(statement: Statement) -> tuple[dict[str, float], dict[str, float]] | None:
@@ -290,7 +290,7 @@ def _named_otherwise(a: Statement, b: Statement) -> bool:
         return False
     leads = {ours[0].lead, theirs[0].lead}
     is_passive = leads == {"chooser", ""} and a.words[0].term != b.words[0].term
-    return (is_passive or leads <= {"chooser", "placer", "target"}) and _overlap(a.weights, b.weights) >= 0.4
+    return (is_passive or leads <= {"chooser", "placer", "target"}) and _score(a.weights, b.weights) >= 0.4
 
 
 def _other_version(a: Statement, b: Statement) -> bool:

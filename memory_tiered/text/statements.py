@@ -1,7 +1,7 @@
 """Reading a text as a statement: its subjects and values, and which of them it denies."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import zip_longest
@@ -75,6 +75,11 @@ def read(text: str) -> Statement:
         skeleton=_wording([span for span in spans if span.meaning.role not in _NEGATORS]),
         negators=_count_negators(spans),
     )
+
+
+def subjects(text: str) -> Collection[str]:
+    """What it speaks of, in terms that its synonyms and translations share."""
+    return read(text).weights
 
 
 def wording(text: str) -> tuple[str, ...]:

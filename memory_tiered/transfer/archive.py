@@ -45,16 +45,13 @@ Line = tuple[str, dict[str, Any] | RefusedError]  # its place in the file, and w
 
 def dump(store: Store) -> Iterator[str]:
     """The lines of the archive. The same memory gives the same lines."""
-    conn, count = store.conn, 0
+    count = 0
     yield json.dumps({"format": _NAME, "version": VERSION})
-    conn.execute("BEGIN")  # a night must not commit between two tables
-    try:
+    with store.snapshot():
         for table in TABLES:
-            for row in conn.execute(f"SELECT * FROM {table}"):
+            for row in store.conn.execute(f"SELECT * FROM {table}"):
                 count += 1
                 yield json.dumps({"table": table, "row": dict(row)}, ensure_ascii=False)
-    finally:
-        conn.rollback()
     yield json.dumps({"rows": count})
 
 
@@ -69,8 +66,8 @@ def load(store: Store, lines: Iterable[Line]) -> Counter[str]:
         counts = Counter(_insert(conn, *each) for each in _rows(lines))
         _check_and_index(store)
         if forgotten_here:
-            erasing.erase(store, (), None)
-        _follow_seals(store)
+            erasing.erase(store, ())
+        sealing.follow_config_afresh(store)  # the archive's own seals still hold
     return counts
 
 
@@ -137,14 +134,6 @@ def _check_and_index(store: Store) -> None:
     except (ValueError, TypeError, IndexError):  # a date or a list that is none
         raise damaged from None
     store.conn.executemany("REPLACE INTO changes (entry) VALUES (?)", zip(ids))
-
-
-def _follow_seals(store: Store) -> None:
-    """This home's seals apply to what came in, and the archive's own still hold."""
-    sealed = store.conn.execute("SELECT name FROM projects WHERE sealed").fetchall()
-    store.set_state("sealed", "")
-    sealing.follow_config(store)
-    store.conn.executemany("UPDATE projects SET sealed = 1 WHERE name = ?", sealed)
 
 
 def unlisted_seals(store: Store) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
-from memory_tiered import clock
+from memory_tiered import opening
 from memory_tiered.config import Config
 from memory_tiered.errors import RefusedError, StoreError
 from memory_tiered.forget import forgetting
@@ -35,9 +35,13 @@ def back_up(store: Store, report: Report) -> None:
         return
     report.counts["backups made"] += 1
     if not store.dry_run:
-        backups.save(store.conn, store.config, store.today())
+        save_copy(store, store.today())
         store.drained("backup", position)
         report.counts["old backups removed"] += backups.rotate(store.config)
+
+
+def save_copy(store: Store, label: str) -> Path:
+    return backups.save(store.conn, store.config, label)
 
 
 def label_now(occasion: str) -> str:
@@ -72,7 +76,7 @@ def restore(config: Config, file: Path) -> Path | None:
             staged.replace(config.db)
         else:
             # Through SQLite, so that a server which has the store open sees the change under its locks.
-            with closing(sqlite3.connect(staged)) as source, Store.open(config) as store:
+            with closing(sqlite3.connect(staged)) as source, opening.for_reading(config) as store:
                 source.backup(store.conn)
         return kept
     finally:
@@ -88,12 +92,12 @@ def _keep_present(config: Config) -> tuple[_Present | None, Path | None]:
     if not config.db.exists() or not config.db.stat().st_size:
         return None, None
     try:
-        with database.explained(config.db), Store.open(config) as store:
+        with database.explained(config.db), opening.for_reading(config) as store:
             if backups.damage(store.conn):
                 return None, None
             rows = {name: [*map(tuple, store.conn.execute(f"SELECT * FROM {name}"))] for name in _CARRIED_TABLES}
             ids = [row[0] for row in store.conn.execute("SELECT entry FROM changes")]
-            kept = backups.save(store.conn, config, label_now("replaced"))
+            kept = save_copy(store, label_now("replaced"))
             return _Present(forgetting.tombstones(store), ids, rows), kept
     except StoreError as error:
         if not database.is_damage(error.__cause__):
@@ -114,7 +118,7 @@ def _reconcile(config: Config, staged: Path, present: _Present | None) -> None:
     """Queue every entry, so that the vault and the rule files follow the restored store."""
     copy = replace(config, db=staged)
     conn = database.connect(copy, create=False, dry_run=False)
-    with Store(conn, copy, False, clock.now) as store, store.write():
+    with Store(conn, copy) as store, store.write():
         for entry in entries.select(store):
             store.touch(entry.id)
         if present:

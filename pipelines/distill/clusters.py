@@ -14,7 +14,7 @@ _LEAST_COSINE = 0.12  # to the lesson that a cluster grows from
 _LEAST_FIT = 0.17  # to the centre of a cluster's other lessons
 
 
-def index_of(store: Store, lessons: Sequence[Entry]) -> Related:
+def index_of(store: Store, lessons: Sequence[Entry]) -> Related[str]:
     """By their words, and by their meaning where they have vectors."""
     index = Related({lesson.id: " ".join([lesson.text, *lesson.tags, *lesson.keywords]) for lesson in lessons})
     for name, close in links(store, lessons).items():
@@ -22,7 +22,7 @@ def index_of(store: Store, lessons: Sequence[Entry]) -> Related:
     return index
 
 
-def find_clusters(index: Related, free: Sequence[str]) -> list[list[str]]:
+def find_clusters(index: Related[str], free: Sequence[str]) -> list[list[str]]:
     """Clusters of the lessons in `free`. Each grows from a lesson with many close neighbours."""
     left = set(free)
     near = {
@@ -54,7 +54,7 @@ def group_by_subject(subjects: Mapping[str, Collection[str]]) -> list[list[str]]
     return groups
 
 
-def _without_strays(index: Related, members: list[str]) -> list[str]:
+def _without_strays(index: Related[str], members: list[str]) -> list[str]:
     """Two lessons can each be near the seed for different reasons, and have nothing in common."""
     while len(members) >= FEWEST_LESSONS:
         fit, worst = min((_fit(index, name, members), name) for name in members)
@@ -64,11 +64,11 @@ def _without_strays(index: Related, members: list[str]) -> list[str]:
     return members
 
 
-def _fit(index: Related, name: str, members: Sequence[str]) -> float:
+def _fit(index: Related[str], name: str, members: Sequence[str]) -> float:
     return cosine(index.vectors[name], centre(index.vectors[other] for other in members if other != name))
 
 
-def join_groups(index: Related, free: Sequence[str], groups: Mapping[str, list[str]]) -> list[str]:
+def join_groups(index: Related[str], free: Sequence[str], groups: Mapping[str, list[str]]) -> list[str]:
     """Add each free lesson to the group that it fits best, if any. Returns those still free."""
     group_of = {name: group for group, members in groups.items() for name in members}
     left = []

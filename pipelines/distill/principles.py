@@ -1,8 +1,11 @@
 """Asking a model for the principles behind the lessons that it has not seen yet."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cache, partial
+from typing import Annotated, Any, Literal
+
+from pydantic import OnErrorOmit
 
 from memory_tiered.records import entries, evidence, pending, projects, versions
 from memory_tiered.records.entries import NIGHT_ACTORS, Entry
@@ -12,23 +15,32 @@ from memory_tiered.report import Report
 from memory_tiered.storage.store import Store, hashed
 from memory_tiered.text import guard
 from memory_tiered.text.categories import CATEGORIES
-from memory_tiered.text.cleaning import clean, one_line, shorten
+from memory_tiered.text.cleaning import one_line, shorten
 from memory_tiered.text.related import Related
+from memory_tiered.text.splitting import TITLE_LENGTH
 from pipelines.distill import clusters, themes
 from pipelines.models import prompting
 from pipelines.models.caller import Caller
-from pipelines.models.replies import TEXT, many, one_of, record
+from pipelines.models.replies import ANY_CASE, Shape, Text
 
-SCHEMA = record(
-    principles=many(
-        record(id=TEXT, lessons=many(TEXT), title=TEXT, statement=TEXT, applies=TEXT, category=one_of(*CATEGORIES))
-    )
-)
 _UNSEEN_PER_CALL = 180
 _LOOSE_PER_CALL = 40
 _PRINCIPLES_PER_CALL = 80
 _LESSONS_PER_PRINCIPLE = 15
 _LANGUAGE_NAMES = {"en": "English", "zh": "Chinese", "ru": "Russian"}
+
+
+class ProposedPrinciple(Shape):
+    id: Text = ""
+    lessons: list[OnErrorOmit[Text]] = []
+    title: Text = ""
+    statement: Text = ""
+    applies: Text = ""
+    category: Annotated[Literal[tuple(CATEGORIES)], ANY_CASE]  # type: ignore[valid-type]
+
+
+class PrinciplesReply(Shape):
+    principles: list[OnErrorOmit[ProposedPrinciple]]
 
 
 @dataclass(frozen=True)
@@ -41,24 +53,26 @@ class _Batch:
     shaken: set[str]  # principles with a lesson that changed or ended
 
 
-def find_principles(store: Store, report: Report) -> None:
+def find_principles(store: Store, report: Report) -> bool:
+    """Returns whether a request is with a backend that has yet to answer it."""
     if pending.proposals(store, "new"):
-        return  # the lessons are about to change
+        return False  # the lessons are about to change
     caller = Caller(store, report, for_principles=True)
     # One call at a time, because each must see the principles that the last one found.
     while batch := _next_batch(store):
         request = prompting.request(
             "principles",
-            SCHEMA,
+            PrinciplesReply,
             batch=batch,
             most=max(2, len(batch.unseen) // _LESSONS_PER_PRINCIPLE),
             language=_LANGUAGE_NAMES[language(store)],
         )
-        answers = [answer for _, answer in caller.ask([(batch, request)]) if answer.state == "answered"]
-        if not answers:
-            return
+        replies = [answer.reply for _, answer in caller.ask(PrinciplesReply, [(batch, request)]) if answer.reply]
+        if not replies:
+            break
         with store.write():
-            _apply(store, report, batch, answers[0].reply["principles"])
+            _apply(store, report, batch, replies[0].principles)
+    return caller.is_waiting
 
 
 def _stamp(lesson: Entry) -> str:
@@ -71,7 +85,7 @@ def _next_batch(store: Store) -> _Batch | None:
     principles = [
         each
         for each in entries.current(store, "L3")
-        if each.kind == "principle" and not projects.is_excluded(store, each.project)
+        if each.kind == "principle" and projects.may_leave(store, each.project)
     ]
     covered = {name for principle in principles for name in principle.sources}
     unseen = [
@@ -98,22 +112,21 @@ def _next_batch(store: Store) -> _Batch | None:
 def _ready_lessons(store: Store) -> list[Entry]:
     """Lessons that a model may see, less the extracts that it is yet to rewrite."""
     awaited = {stored.entry for stored in awaiting_model(store)}
-    lessons = entries.select(store, "tier = 'L2' AND NOT sealed")
-    excluded = {project for project in {lesson.project for lesson in lessons} if projects.is_excluded(store, project)}
+    may_leave = cache(partial(projects.may_leave, store))
     return [
         lesson
-        for lesson in lessons
-        if lesson.project not in excluded
+        for lesson in entries.in_tier(store, "L2")
+        if may_leave(lesson.project)
         and not (lesson.actor == "extract" and awaited.intersection(map(session_of, lesson.sources)))
     ]
 
 
-def _clustered(index: Related, names: list[str]) -> list[str]:
+def _clustered(index: Related[str], names: list[str]) -> list[str]:
     grouped = (name for cluster in clusters.find_clusters(index, names) for name in cluster)
     return list(dict.fromkeys([*grouped, *names]))
 
 
-def _nearest(index: Related, unseen: Sequence[str], loose: Sequence[str]) -> list[str]:
+def _nearest(index: Related[str], unseen: Sequence[str], loose: Sequence[str]) -> list[str]:
     """The loose lessons closest to the unseen ones; among equals, the newest."""
     closeness = dict.fromkeys(reversed(loose), 0.0)
     for name in unseen:
@@ -123,16 +136,18 @@ def _nearest(index: Related, unseen: Sequence[str], loose: Sequence[str]) -> lis
     return sorted(closeness, key=lambda name: -closeness[name])[:_LOOSE_PER_CALL]
 
 
-def _apply(store: Store, report: Report, batch: _Batch, proposed: list[dict[str, Any]]) -> None:
+def _apply(store: Store, report: Report, batch: _Batch, proposed: list[ProposedPrinciple]) -> None:
     # Read again: the person may have edited or forgotten a lesson while the model was thinking.
     shown = (entries.find(store, lesson.id) for lesson in (*batch.unseen, *batch.context))
-    lessons = {lesson.id: lesson for lesson in shown if lesson and lesson.status == "current" and not lesson.sealed}
+    lessons = {
+        lesson.id: lesson for lesson in shown if lesson and lesson.status == "current" and lesson.visible_from(None)
+    }
     known = {principle.id for principle in batch.principles}
     for each in proposed:
-        cited = [lessons[name] for name in dict.fromkeys(each["lessons"]) if name in lessons]
+        cited = [lessons[name] for name in dict.fromkeys(each.lessons) if name in lessons]
         wording = _wording(each)
-        if each["id"] in known:
-            _extend(store, report, batch, each["id"], cited, wording)
+        if each.id in known:
+            _extend(store, report, batch, each.id, cited, wording)
         elif wording and themes.is_enough(store, cited) and not _was_turned_down(store, cited):
             report.counts["new principles"] += _establish(store, cited, wording)
         else:
@@ -141,13 +156,13 @@ def _apply(store: Store, report: Report, batch: _Batch, proposed: list[dict[str,
     _end_spent_drafts(store)
 
 
-def _wording(proposed: Mapping[str, Any]) -> dict[str, Any]:
+def _wording(proposed: ProposedPrinciple) -> dict[str, Any]:
     """Empty if the words are unfit to store."""
-    title, text, applies = (one_line(clean(proposed[name])) for name in ("title", "statement", "applies"))
+    title, text, applies = map(one_line, (proposed.title, proposed.statement, proposed.applies))
     if not text or guard.objection(f"{title}\n{text}\n{applies}"):
         return {}
-    title = shorten(title, versions.TITLE_LENGTH)
-    return {"title": title, "text": text, "applies": applies, "category": proposed["category"], "kind": "principle"}
+    title = shorten(title, TITLE_LENGTH)
+    return {"title": title, "text": text, "applies": applies, "category": proposed.category, "kind": "principle"}
 
 
 def _extend(
@@ -175,13 +190,14 @@ def _shared(entry: Entry, lessons: Sequence[Entry]) -> int:
 
 
 def _was_turned_down(store: Store, lessons: Sequence[Entry]) -> bool:
-    ended = entries.select(store, f"tier = 'L3' AND status = 'ended' AND actor NOT IN {NIGHT_ACTORS}")
+    ended = (each for each in entries.in_tier(store, "L3") if each.status == "ended" and each.actor not in NIGHT_ACTORS)
     return any(_shared(each, lessons) * 2 > len(lessons) for each in ended)
 
 
 def _open_drafts(store: Store) -> list[Entry]:
-    drafts = entries.select(store, "kind = 'draft' AND NOT sealed")
-    return [draft for draft in drafts if versions.is_open_to_night(store, draft)]
+    return [
+        each for each in entries.current(store, "L3") if each.kind == "draft" and versions.is_open_to_night(store, each)
+    ]
 
 
 def _establish(store: Store, lessons: list[Entry], wording: dict[str, Any]) -> bool:

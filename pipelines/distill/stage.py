@@ -7,9 +7,8 @@ from pipelines.distill.themes import draft_themes
 
 def distill(store: Store, report: Report) -> None:
     if store.config.model.backend != "none":
-        from pipelines.distill.principles import find_principles  # slow to import
+        from pipelines.distill.principles import find_principles  # a night with no model is spared pydantic
 
-        find_principles(store, report)
-    # Drafts for lessons that a model is about to answer on would only be ended again.
-    if not report.counts["requests pending"]:
-        draft_themes(store, report)
+        if find_principles(store, report):
+            return  # drafts for lessons that a model is about to answer on would only be ended again
+    draft_themes(store, report)

@@ -24,7 +24,9 @@ def draft_themes(store: Store, report: Report) -> None:
     if store.state("themes") == stamp:
         return
     lessons = {lesson.id: lesson for lesson in entries.current(store, "L2")}
-    standing = entries.select(store, f"tier = 'L3' AND (status = 'current' OR actor NOT IN {NIGHT_ACTORS})")
+    standing = [
+        each for each in entries.in_tier(store, "L3") if each.status == "current" or each.actor not in NIGHT_ACTORS
+    ]
     # A lesson in which a model found no principle is not offered as a theme either.
     taken = {name for each in standing for name in each.sources} | set(pending.distilled(store))
     drafts = {each.id: each for each in standing if each.kind == "draft" and versions.is_open_to_night(store, each)}
@@ -62,8 +64,8 @@ def create(store: Store, lessons: Sequence[Entry], actor: Actor, wording: dict[s
     """A new L3 entry on these lessons, unless the same one was made before and then ended or forgotten."""
     oldest = sorted(lessons, key=lambda lesson: lesson.number)[: clusters.FEWEST_LESSONS]
     key = hashed(wording["kind"], *(lesson.key for lesson in oldest))
-    forgotten = sum(store.is_forgotten(hashed("principle", lesson.key)) for lesson in lessons)
-    if forgotten * 2 > len(lessons) or entries.select(store, "key = ?", [key]):
+    forgotten = sum(store.is_forgotten(entries.principle_key(lesson.key)) for lesson in lessons)
+    if forgotten * 2 > len(lessons) or entries.with_key(store, key):
         return None
     day = max(lesson.date for lesson in lessons)
     content = Content(**wording, origin="inferred", project=scope_of(lessons), date=day)
@@ -72,7 +74,7 @@ def create(store: Store, lessons: Sequence[Entry], actor: Actor, wording: dict[s
     return entry
 
 
-def _update(store: Store, report: Report, draft: Entry, lessons: list[Entry], index: Related) -> None:
+def _update(store: Store, report: Report, draft: Entry, lessons: list[Entry], index: Related[str]) -> None:
     if not draft.flagged and {lesson.id for lesson in lessons} == set(draft.sources):
         return
     if not is_enough(store, lessons):

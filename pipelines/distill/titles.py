@@ -37,7 +37,7 @@ _SIGNS = {
 }
 
 
-def title_of(lessons: Sequence[Entry], index: Related) -> str:
+def title_of(lessons: Sequence[Entry], index: Related[str]) -> str:
     """The most telling words that at least half of the lessons share, or "" if they have nothing in common.
 
     Lessons that share a meaning and no word, as across languages, go by the start of the most typical one.
@@ -69,7 +69,7 @@ def _shared_words(text: str, shared: dict[str, float]) -> list[str]:
     return found
 
 
-def subjects_of(lesson: Entry, index: Related) -> set[str]:
+def subjects_of(lesson: Entry, index: Related[str]) -> set[str]:
     """The fields of work that it names, such as "migration", and each stretch that may be a Chinese name."""
     known = index.vectors[lesson.id].keys()
     # The words of tools and code are too ambiguous.

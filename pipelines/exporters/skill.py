@@ -58,4 +58,4 @@ def _inert(text: str) -> str:
 
 def _lessons_under(store: Store, principle: Entry) -> list[Entry]:
     lessons = [entries.get(store, each) for each in principle.sources] if principle.tier == "L3" else []
-    return [each for each in lessons if each.status == "current" and not each.sealed]
+    return [each for each in lessons if each.status == "current" and each.visible_from(None)]

@@ -8,8 +8,7 @@ from functools import partial
 from memory_tiered import places
 from memory_tiered.config import Config
 from memory_tiered.places import Place
-from memory_tiered.prose.summary import summarise
-from memory_tiered.records import projects, runs, sealing, sessions
+from memory_tiered.records import archiving, projects, runs, sealing, sessions
 from memory_tiered.records.runs import Reading
 from memory_tiered.report import Report
 from memory_tiered.storage.store import Store, hashed
@@ -18,14 +17,23 @@ from memory_tiered.transcript import Session
 from pipelines.harvest.sources import READER_VERSION, find_transcripts
 from pipelines.harvest.sources.base import Problem, Transcript
 
+_EMPTY = "harvest.empty"
 _PROBLEMS_KEPT = 5  # for one transcript
 
 
 def harvest(store: Store, report: Report) -> None:
-    harvest_transcripts(store, report, find_transcripts(store.config, os.environ))
+    found = harvest_transcripts(store, report, find_transcripts(store.config, os.environ))
+    if found is not None:
+        store.set_state(_EMPTY, str(0 if found else empty_harvests(store) + 1))
 
 
-def harvest_transcripts(store: Store, report: Report, found: Iterable[Transcript | Problem]) -> None:
+def empty_harvests(store: Store) -> int:
+    """How many harvests in a row have read new transcripts and found no words in them."""
+    return int(store.state(_EMPTY) or 0)
+
+
+def harvest_transcripts(store: Store, report: Report, found: Iterable[Transcript | Problem]) -> bool | None:
+    """Returns whether the new transcripts held anything new, or None if there were none."""
     known = runs.readings(store)
     harvester = _Harvester(store, report)
     for item in report.track(list(found)):
@@ -36,6 +44,7 @@ def harvest_transcripts(store: Store, report: Report, found: Iterable[Transcript
         report.counts["partial coverage, transcripts not fully read"] += bool(problems)
         for problem in problems:
             report.problem(problem)
+    return harvester.has_found
 
 
 def survey(store: Store) -> list[tuple[Transcript, Reading | None]]:
@@ -65,8 +74,9 @@ class _Harvester:
         self.store = store
         self.report = report
         self.located: dict[tuple[object, ...], tuple[str | None, Place | None]] = {}
+        self.has_found: bool | None = None
         self.changed: set[str] = set()
-        self.old = {row[0] for row in store.conn.execute("SELECT entry FROM sessions")}
+        self.old = {each.entry for each in sessions.every(store)}
 
     def read(self, transcript: Transcript) -> Reading:
         problems: list[str] = []
@@ -86,6 +96,7 @@ class _Harvester:
         reading = Reading(_key(transcript), stamp, problems)
         runs.record_reading(self.store, reading)
         self.report.counts["transcripts read"] += 1
+        self.has_found = bool(self.has_found or self.changed)
         return reading
 
     def save(self, session: Session) -> None:
@@ -95,9 +106,10 @@ class _Harvester:
         session.folder, place = self.locate(session)
         if not projects.is_wanted(self.store, session.folder, place, session.project):
             self.report.counts["excluded"] += 1
+            self.has_found = True
             return
         find_project = partial(self.project_of, session, place)
-        entry_id, turns = sessions.save(self.store, session, find_project, summarise)
+        entry_id, turns = archiving.save(self.store, session, find_project)
         if entry_id and entered:
             sealing.follow_session(self.store, entry_id, entered)
         if entry_id and turns:

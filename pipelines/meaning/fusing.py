@@ -1,14 +1,14 @@
 """One ranking from two: the hits of the words, and the passages closest in meaning."""
 
-import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
 
 import numpy as np
 
-from memory_query.search import FIRST_LESSON, VISIBLE, Hit, repeats
+from memory_query.search import Hit, repeats
 from memory_tiered.lookup import vectors
+from memory_tiered.storage.store import Store
 from pipelines.meaning import inference
 from pipelines.meaning.inference import Floats
 
@@ -19,26 +19,17 @@ _WHOLE = 0.3  # the share of an entry's that comes from its whole text, beside i
 _WORTH = 0.5  # the power of a passage's worth
 _LEAST_CLOSENESS = 0.25  # of a hit that has none of the query's words
 _WEAK = 0.5  # and the share of the best score that it needs
-_PASSAGES_AT_ONCE = 100
-
-_AMONG = VISIBLE.format("SELECT value AS found FROM json_each(:passages)")
-_OLD_WORDINGS = VISIBLE.format(
-    "SELECT p.id AS found FROM index_passages p JOIN entries e ON e.id = p.entry"
-    f" WHERE p.id >= {FIRST_LESSON} AND p.version < e.version"
-)
-
-Values = Mapping[str, str | None]
 
 
-def closeness_to(conn: sqlite3.Connection, model: str, query: Floats) -> dict[int, float]:
+def closeness_to(store: Store, model: str, query: Floats) -> dict[int, float]:
     """For each passage that has a vector, how close it is to the query."""
-    size, rows = len(query), vectors.of_passages(conn, model, len(query))
+    size, rows = len(query), vectors.of_passages(store, model, len(query))
     if not rows:
         return {}
     cosines = np.concatenate([inference.unpack(data, size) @ query for data in _blocks(rows)])
     firsts = np.cumsum([0, *(len(row["data"]) // size for row in rows[:-1])])
     scores = _WHOLE * cosines[firsts] + (1 - _WHOLE) * np.maximum.reduceat(cosines, firsts)
-    scores = inference.closeness(_with_neighbours(rows, scores), vectors.baseline(conn))
+    scores = inference.closeness(_with_neighbours(rows, scores), vectors.baseline(store))
     return dict(zip((row["passage"] for row in rows), scores.tolist(), strict=True))
 
 
@@ -57,24 +48,19 @@ def _with_neighbours(rows: list[sqlite3.Row], scores: Floats) -> Floats:
 
 
 def fuse(
-    conn: sqlite3.Connection, by_words: list[Hit], close: dict[int, float], values: Values, limit: int
+    store: Store, by_words: list[Hit], close: dict[int, float], filters: dict[str, str | None], limit: int
 ) -> list[Hit]:
     """The best hits first, each with its joint score."""
     matched = {hit.row["passage"] for hit in by_words}
     nearest = sorted((each for each in close if close[each] >= _LEAST_CLOSENESS), key=close.__getitem__, reverse=True)
-    by_meaning = [hit for hit in islice(_visible(conn, nearest, values), limit) if hit.row["passage"] not in matched]
+    rows = islice(vectors.passages_among(store, nearest, filters), limit)
+    by_meaning = [_hit(row) for row in rows if row["passage"] not in matched]
     _score(by_words, by_meaning, close)
     best = max((hit.score for hit in by_words + by_meaning), default=0)
     hits = by_words + [hit for hit in by_meaning if hit.score >= _WEAK * best]
     # What a lesson used to say must not come back through a turn that still says it.
-    old = [_hit(row) for row in conn.execute(_OLD_WORDINGS, values) if not row["holds"]] if by_meaning else []
+    old = [_hit(row) for row in vectors.replaced_passages(store, filters)] if by_meaning else []
     return _distinct(sorted(hits, key=lambda hit: -hit.score), old, limit)
-
-
-def _visible(conn: sqlite3.Connection, passages: list[int], values: Values) -> Iterator[Hit]:
-    for start in range(0, len(passages), _PASSAGES_AT_ONCE):
-        rows = conn.execute(_AMONG, {**values, "passages": json.dumps(passages[start : start + _PASSAGES_AT_ONCE])})
-        yield from (_hit(row) for row in rows.fetchall() if row["holds"])
 
 
 def _hit(row: sqlite3.Row) -> Hit:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pipelines.meaning.stage import INSTALL
+from pipelines.meaning.choice import INSTALL
 from pipelines.models.base import ModelError
 
 if TYPE_CHECKING:

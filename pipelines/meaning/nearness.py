@@ -17,7 +17,7 @@ class Nearness:
 
     def __init__(self, store: Store, *, with_proposals: bool) -> None:
         self._config = store.config.embeddings
-        self._baseline = vectors.baseline(store.conn)
+        self._baseline = vectors.baseline(store)
         self._places: dict[str, int] = {}
         self._texts: list[str] = []
         self._rows: inference.Floats = np.empty((0, 0), np.float32)

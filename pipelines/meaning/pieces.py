@@ -1,8 +1,7 @@
 """What is embedded of a text."""
 
-import re
+from memory_tiered.text.splitting import split
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 _SHORTEST = 60  # bytes, which hold about as much in Chinese as in English. Less is joined to what follows
 _LONGEST = 400  # characters
 _WHOLE = 1000  # characters; few models read further
@@ -15,7 +14,7 @@ def whole(text: str) -> str:
 def pieces(text: str) -> list[str]:
     """The whole text, and then its sentences if it has several: one vector blurs a text that makes many points."""
     found = [""]
-    for sentence in _SENTENCE_END.split(text):
+    for sentence in map(str.strip, split(text)):
         for start in range(0, len(sentence), _LONGEST):
             if len(found[-1].encode()) >= _SHORTEST:
                 found.append("")

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from memory_tiered.errors import ConfigError
-from memory_tiered.lookup import vectors
+from memory_tiered.records import projects
 from memory_tiered.records.entries import Entry
 from memory_tiered.records.sessions import StoredSession
 from memory_tiered.report import Report
 from memory_tiered.storage.store import Store
 from memory_tiered.text.agreement import is_translation, may_agree
-from pipelines.meaning import stage
+from pipelines.meaning import choice, stage
 from pipelines.models.base import ModelError
 
 if TYPE_CHECKING:
@@ -34,7 +34,10 @@ class Meanings:
         self._is_on = config.is_on and not (config.is_remote and store.dry_run)
 
     def learn(self, texts: Sequence[str], source: StoredSession) -> None:
-        if not (self._is_on and texts) or (self._store.config.embeddings.is_remote and self._is_private(source)):
+        is_remote = self._store.config.embeddings.is_remote
+        if not (self._is_on and texts) or (
+            is_remote and not projects.may_leave(self._store, source.project, source.folder)
+        ):
             return
         try:
             self._nearness = self._nearness or self._load()
@@ -54,9 +57,6 @@ class Meanings:
         # The model puts a technical sentence's translation no closer than a related rule, so the words must help.
         return (close[other] >= _SAME or is_translation(text, other)) and may_agree(text, other)
 
-    def _is_private(self, source: StoredSession) -> bool:
-        return vectors.is_private(self._store.conn, self._store.config, source.project, source.folder)
-
     def _load(self) -> "Nearness":
         stage.embed_missing(self._store, Report(self._report.stage), lessons_only=True)
         from pipelines.meaning.nearness import Nearness
@@ -66,7 +66,7 @@ class Meanings:
 
 def links(store: Store, lessons: Sequence[Entry]) -> dict[str, list[str]]:
     """By id, each lesson's closest lessons and itself. It uses stored vectors only."""
-    if not (store.config.embeddings.is_on and stage.has_extra()):
+    if not (store.config.embeddings.is_on and choice.has_extra()):
         return {}
     from pipelines.meaning.nearness import Nearness
 

@@ -1,20 +1,19 @@
 """Search by words and meaning together. A model that is missing or slow leaves the words' hits, and a note."""
 
-import sqlite3
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from memory_query import search as words
 from memory_query.search import Hit
-from memory_tiered.config import Config, MeaningConfig
+from memory_tiered.config import MeaningConfig
 from memory_tiered.errors import ConfigError
-from memory_tiered.lookup import vectors
-from memory_tiered.records import projects
+from memory_tiered.lookup import showing
+from memory_tiered.records import projects, sessions
+from memory_tiered.storage.store import Store
 from memory_tiered.text.cleaning import clean
-from pipelines.meaning import choice, reranking, stage
+from pipelines.meaning import choice, reranking
 from pipelines.meaning.pieces import whole
 from pipelines.models.base import ModelError
 
@@ -29,74 +28,58 @@ class Found:
     notes: list[str] = field(default_factory=list)  # why a model that is turned on took no part
 
 
-def search(
-    conn: sqlite3.Connection, config: Config, text: str, *, here: str | None, limit: int = 10, **filters: str | None
-) -> Found:
-    """As memory_query's search. It ends any transaction, because an open read would make writers wait for a model."""
-    if not config.embeddings.is_on:
-        return Found(words.search(conn, text, here=here, limit=limit, **filters))
-    conn.commit()
-    found, query = Found(), whole(clean(text))
-    try:
-        found.hits = _by_both(conn, config, text, query, here, max(limit, _POOL), filters)
-    except (ModelError, ConfigError) as error:
-        return Found(words.search(conn, text, here=here, limit=limit, **filters), [f"By words only. {error}"])
-    if config.reranker.is_on:
+def search(store: Store, text: str, *, limit: int = 10, **filters: str | None) -> Found:
+    config, found = store.config, Found()
+    if config.embeddings.is_on:
         try:
-            found.hits = _reranked(conn, config, query, here, found.hits[: max(limit, reranking.DEPTH)])
-        except ModelError as error:
-            found.notes.append(f"Not reranked. {error}")
-    del found.hits[limit:]
-    return found
+            found.hits = _by_both(store, text, max(limit, _POOL), filters)
+            if config.reranker.is_on:
+                _rerank(store, whole(clean(text)), found, limit)
+            return Found(found.hits[:limit], found.notes)
+        except (ModelError, ConfigError) as error:
+            found.notes.append(f"By words only. {error}")
+    with store.snapshot():
+        return Found(showing.search(store, text, limit=limit, **filters), found.notes)
 
 
-def _by_both(
-    conn: sqlite3.Connection,
-    config: Config,
-    text: str,
-    query: str,
-    here: str | None,
-    limit: int,
-    filters: dict[str, str | None],
-) -> list[Hit]:
-    stage.require_extra()
+def _by_both(store: Store, text: str, limit: int, filters: dict[str, str | None]) -> list[Hit]:
+    choice.require_extra()
     from pipelines.meaning import fusing, inference
 
+    model, query = store.config.embeddings, whole(clean(text))
     if not query:
         return []
-    _check_may_ask(conn, config, config.embeddings, here)
-    (vector,) = _in_time(lambda: inference.embed(config.embeddings, [query]), config.embeddings)
-    conn.execute("BEGIN")  # one view of the store, whatever a writer does meanwhile
-    try:
-        close = fusing.closeness_to(conn, choice.label(config.embeddings), vector)
+    _check_may_ask(store, model)
+    (vector,) = _in_time(lambda: inference.embed(model, [query]), model)
+    with store.snapshot():
+        close = fusing.closeness_to(store, choice.label(model), vector)
         if not close:
             raise ModelError("Nothing has a vector from this model yet. Run `memory-tiered embed --yes`.")
-        by_words = words.search(conn, text, here=here, limit=limit, **filters)
-        return fusing.fuse(conn, by_words, close, words.filter_values(here, filters), limit)
-    finally:
-        conn.commit()
+        return fusing.fuse(store, showing.search(store, text, limit=limit, **filters), close, filters, limit)
 
 
-def _reranked(conn: sqlite3.Connection, config: Config, query: str, here: str | None, hits: list[Hit]) -> list[Hit]:
+def _rerank(store: Store, query: str, found: Found, limit: int) -> None:
     from pipelines.meaning import inference
 
-    reranker = config.reranker
-    _check_may_ask(conn, config, reranker, here)
+    reranker, hits = store.config.reranker, found.hits[: max(limit, reranking.DEPTH)]
     read = [hit for hit in hits[: reranking.DEPTH] if reranking.can_read(reranker, query, hit.text)]
-    read = [hit for hit in read if not (reranker.is_remote and _is_private(conn, config, hit))]
-    if not read:
-        return hits
-    odds = _in_time(lambda: inference.rerank(reranker, query, [whole(hit.text) for hit in read]), reranker)
-    return reranking.reorder(query, hits, dict(zip(read, odds, strict=True)))
+    read = [hit for hit in read if not reranker.is_remote or _may_leave(store, hit)]
+    try:
+        _check_may_ask(store, reranker)
+        if read:
+            odds = _in_time(lambda: inference.rerank(reranker, query, [whole(hit.text) for hit in read]), reranker)
+            found.hits = reranking.reorder(query, hits, dict(zip(read, odds, strict=True)))
+    except ModelError as error:
+        found.notes.append(f"Not reranked. {error}")
 
 
-def _is_private(conn: sqlite3.Connection, config: Config, hit: Hit) -> bool:
-    session = conn.execute("SELECT folder FROM sessions WHERE entry = ?", (hit.row["entry"],)).fetchone()
-    return vectors.is_private(conn, config, hit.row["project"], session and session["folder"])
+def _may_leave(store: Store, hit: Hit) -> bool:
+    session = sessions.find(store, hit.row["entry"])
+    return projects.may_leave(store, hit.row["project"], session.folder if session else None)
 
 
-def _check_may_ask(conn: sqlite3.Connection, config: Config, model: MeaningConfig, here: str | None) -> None:
-    if model.is_remote and vectors.is_private(conn, config, here, _working_folder()):
+def _check_may_ask(store: Store, model: MeaningConfig) -> None:
+    if model.is_remote and not projects.may_leave(store, store.here(), _working_folder()):
         raise ModelError("Nothing is sent to an endpoint from inside a sealed or excluded project.")
 
 

@@ -4,25 +4,12 @@ Most modules of this package need numpy, which only the extra installs and which
 imported inside functions, once it is known that `embeddings` is turned on.
 """
 
-from importlib.util import find_spec
-
 from memory_tiered.errors import ConfigError
 from memory_tiered.lookup import vectors
 from memory_tiered.report import Report
 from memory_tiered.storage.store import Store
 from pipelines.meaning import choice
 from pipelines.models.base import ModelError
-
-INSTALL = "Finding by meaning needs an extra. Install 'memory-tiered[semantic]'."
-
-
-def has_extra() -> bool:
-    return find_spec("numpy") is not None
-
-
-def require_extra() -> None:
-    if not has_extra():
-        raise ConfigError(INSTALL)
 
 
 def missing(store: Store, *, lessons_only: bool = False) -> list[vectors.Text]:
@@ -52,7 +39,7 @@ def embed(store: Store, report: Report) -> None:
 
 
 def embed_missing(store: Store, report: Report, *, lessons_only: bool = False) -> None:
-    require_extra()
+    choice.require_extra()
     from pipelines.meaning import filling
 
     filling.adopt_model(store)

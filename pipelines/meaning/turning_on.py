@@ -40,7 +40,7 @@ def plan(store: Store) -> list[str]:
     embeddings, reranker = store.config.embeddings, store.config.reranker
     if not embeddings.is_on:
         return ["Every vector will be deleted. Downloaded models stay in Hugging Face's cache."]
-    stage.require_extra()
+    choice.require_extra()
     texts = stage.missing(store)
     sends = "these texts, new ones each night, proposed lessons and each query"
     lines = [

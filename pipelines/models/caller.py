@@ -7,8 +7,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
-from itertools import takewhile
-from typing import Any, Literal, TypeVar
+from typing import Generic, Literal, TypeVar
 
 from memory_tiered.records import runs
 from memory_tiered.report import Report
@@ -17,6 +16,7 @@ from pipelines.models import replies
 from pipelines.models.backends import open_backend
 from pipelines.models.base import ModelError, NotReadyError, Reply, Request
 from pipelines.models.process import stop_calls
+from pipelines.models.replies import S
 
 T = TypeVar("T")
 
@@ -25,15 +25,14 @@ _FAILURES_IN_A_ROW = 3
 _LONGEST_PAUSE_SECONDS = 30
 _RESERVED_SHARE = 0.1  # of the calls, once for merging and once for principles
 _DISTILL_SHARE_OF_TIME = 0.2
-_CALLS, _UNANSWERED = "model calls", "calls not answered"
 
 
 @dataclass
-class Answer:
+class Answer(Generic[S]):
     """`waiting`: the backend is not ready. `refused`: trying again would not help. `unusable`: it sent nonsense."""
 
     state: Literal["answered", "waiting", "failed", "refused", "unusable"] = "waiting"
-    reply: dict[str, Any] = field(default_factory=dict)
+    reply: S | None = None
     error: str = ""
     tries: int = 0
     received: list[Reply] = field(default_factory=list)
@@ -47,26 +46,29 @@ class Caller:
         self.backend = open_backend(store.config)
         cap = self.settings.max_calls_per_night
         self.reserve = math.ceil(cap * _RESERVED_SHARE) if cap >= 3 else 0
-        if for_principles:
-            self.calls_left = cap - _spent(store, "promote", latest=True) - _spent(store, "distill")
-        else:
-            self.calls_left = cap - self.reserve - _spent(store, "promote")
+        self._store, self._stage = store, "distill" if for_principles else "promote"
+        # Trying an unfinished stage again is still the same night.
+        last = runs.latest_runs(store).get(self._stage)
+        self._spent = _spent_tonight(store, self._stage) if last and last.outcome != "done" else 0
+        self._spend(0)
+        self.calls_left = cap - self._spent - (_spent_tonight(store, "promote") if for_principles else self.reserve)
         share = _DISTILL_SHARE_OF_TIME if for_principles else 1 - _DISTILL_SHARE_OF_TIME
         self.deadline = time.monotonic() + 60 * self.settings.max_minutes_per_night * share
-        self.has_answered = False
+        self.has_answered = self.is_waiting = False
+        self._previewed = 0
         self._failures = 0
         self._stopped = threading.Event()
         self._lock = threading.Lock()
 
-    def ask(self, jobs: Iterable[tuple[T, Request]], *, keep: int = 0) -> Iterator[tuple[T, Answer]]:
+    def ask(self, shape: type[S], jobs: Iterable[tuple[T, Request]], *, keep: int = 0) -> Iterator[tuple[T, Answer[S]]]:
         """Answers in the order of `jobs`, until a limit is reached. `keep` calls are left for later."""
-        running: deque[tuple[T, Request, Future[Answer]]] = deque()
+        running: deque[tuple[T, Request, Future[Answer[S]]]] = deque()
         with ThreadPoolExecutor(self.settings.parallel_calls) as pool:
             try:
                 for job, request in jobs:
                     if not self._take_call(keep):
                         break
-                    running.append((job, request, pool.submit(self._answer, request, keep)))
+                    running.append((job, request, pool.submit(self._answer, request, shape, keep)))
                     if len(running) >= self.settings.parallel_calls:
                         yield self._collect(*running.popleft())
                 while running:
@@ -76,22 +78,26 @@ class Caller:
                     self._stopped.set()
                     stop_calls()
 
+    def _spend(self, calls: int) -> None:
+        self._spent += calls
+        self._store.set_state(f"calls.{self._stage}", f"{self._store.today()} {self._spent}")
+
     def _take_call(self, keep: int) -> bool:
         with self._lock:
             allowed = self.calls_left > keep and not self._stopped.is_set() and time.monotonic() < self.deadline
             self.calls_left -= allowed
             return allowed
 
-    def _answer(self, request: Request, keep: int) -> Answer:
-        answer = Answer()
+    def _answer(self, request: Request, shape: type[S], keep: int) -> Answer[S]:
+        answer = Answer[S]()
         if self.dry_run:
             return answer
-        while (pause := self._try(request, answer)) is not None and answer.tries < _TRIES:
+        while (pause := self._try(request, shape, answer)) is not None and answer.tries < _TRIES:
             if self._stopped.wait(min(pause, _LONGEST_PAUSE_SECONDS)) or not self._take_call(keep):
                 break
         return answer
 
-    def _try(self, request: Request, answer: Answer) -> float | None:
+    def _try(self, request: Request, shape: type[S], answer: Answer[S]) -> float | None:
         """One call. Returns how long to pause before another, or None if no other is called for."""
         assert self.backend
         answer.tries += 1
@@ -106,14 +112,14 @@ class Caller:
                 self._stopped.set()
             return error.wait or 1.0
         answer.received.append(reply)
-        parsed = replies.parse(reply.text, request.schema)
+        parsed = replies.parse(reply.text, shape)
         if parsed is None:
             answer.state, answer.error = "unusable", "Its reply was cut off, or was not the JSON asked for."
             return 0.0
         answer.state, answer.reply = "answered", parsed
         return None
 
-    def _collect(self, job: T, request: Request, future: Future[Answer]) -> tuple[T, Answer]:
+    def _collect(self, job: T, request: Request, future: Future[Answer[S]]) -> tuple[T, Answer[S]]:
         answer = future.result()
         if self.dry_run:
             self._preview(request)
@@ -135,13 +141,15 @@ class Caller:
         if problem not in self.report.problems:
             self.report.problem(problem)
 
-    def _count(self, request: Request, answer: Answer) -> None:
+    def _count(self, request: Request, answer: Answer[S]) -> None:
         counts = self.report.counts
         if answer.state == "waiting":
             counts["requests pending"] += 1
+            self.is_waiting = True
             return
-        counts[_CALLS] += answer.tries
-        counts[_UNANSWERED] += answer.tries - len(answer.received)
+        counts["model calls"] += answer.tries
+        counts["calls not answered"] += answer.tries - len(answer.received)
+        self._spend(len(answer.received))  # a call that got no answer costs nothing
         for reply in answer.received:
             if reply.input_tokens is None or reply.output_tokens is None:
                 counts["tokens (estimated)"] += _tokens_in(request.system + request.prompt + reply.text)
@@ -152,19 +160,16 @@ class Caller:
         text = f"{request.system}\n\n{request.prompt}"
         self.report.counts["calls that would be made"] += 1
         self.report.counts["tokens (estimated)"] += _tokens_in(text)
-        number = self.report.counts["calls that would be made"]
-        self.report.previews.append(f"=== Call {number} to {self.settings.backend}: {len(text):,} characters\n{text}")
+        self._previewed += 1
+        self.report.previews.append(
+            f"=== Call {self._previewed} to {self.settings.backend}: {len(text):,} characters\n{text}"
+        )
 
 
 def _tokens_in(text: str) -> int:
     return len(text.encode(errors="replace")) // 4
 
 
-def _spent(store: Store, stage: str, *, latest: bool = False) -> int:
-    """Calls that a stage has used tonight. Trying an unfinished stage again is still the same night.
-
-    With `latest`, the last run counts even if it finished. Calls that got no answer cost nothing.
-    """
-    tonight = [run for run in runs.stage_runs(store, stage) if run.night == store.today()]
-    counted = tonight[:latest] + list(takewhile(lambda run: run.outcome != "done", tonight[latest:]))
-    return sum(run.counts.get(_CALLS, 0) - run.counts.get(_UNANSWERED, 0) for run in counted)
+def _spent_tonight(store: Store, stage: str) -> int:
+    day, _, calls = (store.state(f"calls.{stage}") or "").partition(" ")
+    return int(calls) if day == store.today() else 0

@@ -10,13 +10,13 @@ import jinja2
 from memory_tiered.records.sessions import session_of
 from memory_tiered.storage.store import hashed
 from pipelines.models.base import OWN_PROMPT, Request
-from pipelines.models.replies import Schema
+from pipelines.models.replies import Shape, schema_of
 
 
-def request(name: str, schema: Schema, **values: object) -> Request:
+def request(name: str, shape: type[Shape], **values: object) -> Request:
     system, prompt = (_templates().get_template(f"{name}.{part}.j2").render(values) for part in ("system", "prompt"))
     # By its first line the harvest knows one of our own calls, should an agent save it as a transcript.
-    return Request(system, f"{OWN_PROMPT}\n{prompt}", schema)
+    return Request(system, f"{OWN_PROMPT}\n{prompt}", schema_of(shape))
 
 
 def fingerprint(request: Request) -> str:

@@ -2,69 +2,61 @@
 
 import json
 import re
-from typing import Any
+from functools import cache
+from typing import Annotated, Any, TypeVar
 
-Schema = dict[str, Any]
+from pydantic import BaseModel, BeforeValidator, ValidatorFunctionWrapHandler, field_validator, model_validator
 
-TEXT: Schema = {"type": "string"}
-FLAG: Schema = {"type": "boolean"}
-NUMBER: Schema = {"type": "integer"}
+from memory_tiered.text.cleaning import clean
+
+Text = Annotated[str, BeforeValidator(lambda value: clean(value) if isinstance(value, str) else value)]
+ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 
 _OBJECTS_TRIED = 200
 
 
-def record(**fields: Schema) -> Schema:
-    """Strict backends insist that every field is required and no other allowed."""
-    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+class Shape(BaseModel):
+    """Small models leave out empty fields and quote numbers, which is forgiven. So is a faulty item among good ones."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, given: Any) -> Any:
+        return {name: value for name, value in given.items() if value is not None} if isinstance(given, dict) else given
+
+    @field_validator("*", mode="wrap")
+    @classmethod
+    def _not_only_faults(cls, given: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+        if (kept := validate(given)) == [] and given:
+            raise ValueError("a list of nothing but faults must not pass for an empty one")
+        return kept
 
 
-def many(item: Schema) -> Schema:
-    return {"type": "array", "items": item}
+S = TypeVar("S", bound=Shape)
 
 
-def one_of(*words: str) -> Schema:
-    return {"type": "string", "enum": list(words)}
+@cache
+def schema_of(shape: type[Shape]) -> dict[str, Any]:
+    """Strict backends follow no reference, and insist that every field is required and no other allowed."""
+    whole = shape.model_json_schema()
+
+    def strict(node: dict[str, Any]) -> dict[str, Any]:
+        node = whole["$defs"][node["$ref"].rpartition("/")[2]] if "$ref" in node else node
+        if node["type"] == "object":
+            fields = {name: strict(field) for name, field in node["properties"].items()}
+            return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+        if node["type"] == "array":
+            return {"type": "array", "items": strict(node["items"])}
+        return {key: node[key] for key in ("type", "enum") if key in node}
+
+    return strict(whole)
 
 
-def parse(text: str, schema: Schema) -> dict[str, Any] | None:
-    """The reply, less any items of the wrong shape. None for nonsense, and for a reply that was cut off."""
-    lists = [name for name, field in schema["properties"].items() if field["type"] == "array"]
+def parse(text: str, shape: type[S]) -> S | None:
+    """None for nonsense, and for a reply that was cut off."""
     answer = text.rpartition("</think>")[2]
     for start in list(re.finditer(r'\{\s*"', answer))[:_OBJECTS_TRIED]:
         try:
-            value, _ = json.JSONDecoder(strict=False).raw_decode(answer, start.start())
-            if all(isinstance(value.get(name), list) for name in lists):
-                return dict(_conform(value, schema))
+            return shape.model_validate(json.JSONDecoder(strict=False).raw_decode(answer, start.start())[0])
         except (ValueError, RecursionError):
             continue
     return None
-
-
-def _conform(value: Any, schema: Schema) -> Any:
-    """Small models leave out empty fields and quote numbers, which is forgiven. The rest is a ValueError."""
-    match schema["type"], value:
-        case "object", dict():
-            return {name: _conform(value.get(name), field) for name, field in schema["properties"].items()}
-        case "array", list() | None:
-            return _conforming_items(value or [], schema["items"])
-        case "string", str() if "enum" in schema and value.lower() in schema["enum"]:
-            return value.lower()
-        case "string", str() | None if "enum" not in schema:
-            return (value or "").strip()
-        case "integer", int() | str():
-            return int(value)
-        case "boolean", bool() | None:
-            return bool(value)
-    raise ValueError("wrong shape")
-
-
-def _conforming_items(items: list[Any], schema: Schema) -> list[Any]:
-    kept = []
-    for item in items:
-        try:
-            kept.append(_conform(item, schema))
-        except ValueError:
-            continue
-    if items and not kept:
-        raise ValueError("a list of nothing but faults must not pass for an empty one")
-    return kept

@@ -63,8 +63,7 @@ def claim_of(store: Store, proposal: Proposal, actor: Actor) -> Claim | None:
     turns = [turn for citation in proposal.citations if (turn := sessions.turn(store, citation.turn))]
     if not turns or len(turns) < len(proposal.citations):
         return None
-    (session,) = sessions.select(store, "entry = ?", [turns[0].entry])
-    return Claim(proposal, actor, session, tuple(turns))
+    return Claim(proposal, actor, sessions.get(store, turns[0].entry), tuple(turns))
 
 
 def keep(store: Store, claim: Claim, status: pending.Status) -> None:
@@ -95,7 +94,7 @@ class Candidates:
         return {key: (_proposal(body), actor) for key, actor, body in pending.proposals(self.store, "candidate")}
 
     @cached_property
-    def _index(self) -> Related:
+    def _index(self) -> Related[str]:
         return Related({key: searchable(proposal) for key, (proposal, _) in self._stored.items()})
 
     def like(self, claim: Claim, least: float, limit: int = 8) -> list[Claim]:

@@ -1,6 +1,5 @@
 """What becomes of a claim: a new lesson, more evidence, a new version, or a question for the person."""
 
-import json
 from typing import Any
 
 from memory_tiered.lookup import similar
@@ -10,7 +9,7 @@ from memory_tiered.report import Report
 from memory_tiered.review import questions
 from memory_tiered.storage.store import Store
 from memory_tiered.text import guard, likeness
-from memory_tiered.text.related import overlap
+from memory_tiered.text.overlap import text_overlap
 from pipelines.meaning.promoting import Meanings
 from pipelines.promote.claims import Candidates, Claim
 
@@ -45,14 +44,12 @@ class Filer:
 
     def is_settled(self, claim: Claim) -> bool:
         """Whether there is nothing to decide: it is unfit, an echo of memory, or was filed before."""
-        if guard.objection(claim.text) or self.store.is_forgotten(claim.key):
-            return True
-        if entries.select(self.store, "key = ?", [claim.key]):
+        if guard.objection(claim.text) or self.store.is_forgotten(claim.key) or entries.with_key(self.store, claim.key):
             return True
         if not claim.by_person:
             recalled = usage.recalled_texts(self.store, claim.session.entry, claim.time)
             wordings = (claim.text, claim.proposal.citations[0].quote)
-            if any(overlap(wording, text) >= _SAME_POINT for text in recalled for wording in wordings):
+            if any(text_overlap(wording, text) >= _SAME_POINT for text in recalled for wording in wordings):
                 return True
         return any(self._speaks_for(twin, outdated, claim) for twin, outdated in self._twins(claim))
 
@@ -62,14 +59,14 @@ class Filer:
         return [
             (entries.survivor(self.store, entries.get(self.store, entry_id)), outdated)
             for entry_id, quote, outdated in evidence.citing(self.store, first.turn)
-            if overlap(quote, first.quote) >= _SAME_QUOTE
+            if text_overlap(quote, first.quote) >= _SAME_QUOTE
         ]
 
     def _speaks_for(self, twin: Entry, outdated: bool, claim: Claim) -> bool:
         if outdated or not versions.is_open_to_night(self.store, twin):
             return True
         if twin.actor == claim.actor:
-            return overlap(twin.text, claim.text) >= _SAME_POINT
+            return text_overlap(twin.text, claim.text) >= _SAME_POINT
         return claim.actor == "extract"
 
     def extract_behind(self, claim: Claim) -> Entry | None:
@@ -80,10 +77,12 @@ class Filer:
             entry_id
             for citation in claim.proposal.citations
             for entry_id, quote, outdated in evidence.citing(self.store, citation.turn)
-            if not outdated and overlap(quote, citation.quote) >= _SAME_QUOTE
+            if not outdated and text_overlap(quote, citation.quote) >= _SAME_QUOTE
         }
         lessons = (entries.get(self.store, entry_id) for entry_id in sorted(cited))
-        return max(filter(self._is_extract, lessons), key=lambda each: overlap(each.text, claim.text), default=None)
+        return max(
+            filter(self._is_extract, lessons), key=lambda each: text_overlap(each.text, claim.text), default=None
+        )
 
     def _is_extract(self, lesson: Entry) -> bool:
         return lesson.actor == "extract" and versions.is_open_to_night(self.store, lesson)
@@ -95,17 +94,11 @@ class Filer:
         behind = self.extract_behind(claim)
         return [
             lesson
-            for lesson in dict.fromkeys([*near, *self._near_in_meaning(claim)])
+            for lesson in dict.fromkeys([*near, *entries.lessons_saying(self.store, self.meanings.near(claim.text))])
             if (lesson.project if lesson.sealed else None) == claim.seal
             and (lesson.status == "current" or (lesson.status == "ended" and lesson.actor not in NIGHT_ACTORS))
             and lesson != behind
         ]
-
-    def _near_in_meaning(self, claim: Claim) -> list[Entry]:
-        texts = self.meanings.near(claim.text)
-        among = "tier = 'L2' AND text IN (SELECT value FROM json_each(?))"
-        found = entries.select(self.store, among, [json.dumps(texts)]) if texts else []
-        return sorted(found, key=lambda lesson: texts.index(lesson.text))
 
     def _earlier_sayings(self, claim: Claim) -> list[Claim]:
         text, close = claim.text, self.candidates.like(claim, _CANDIDATE_COSINE)

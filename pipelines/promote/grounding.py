@@ -1,17 +1,17 @@
 """Checking what a model proposes against what was really said. The model proposes; this decides."""
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from memory_query.tokens import terms
 from memory_tiered.prose.voice import own_prose
 from memory_tiered.records.sessions import StoredSession
-from memory_tiered.records.versions import TITLE_LENGTH
 from memory_tiered.text import guard
-from memory_tiered.text.cleaning import clean, one_line, shorten
+from memory_tiered.text.cleaning import one_line, shorten
+from memory_tiered.text.splitting import TITLE_LENGTH
 from memory_tiered.transcript import Citation, Turn
 from pipelines.promote.proposals import Proposal
+from pipelines.promote.shapes import ProposedLesson
 
 LONGEST_LESSON = 700  # the prompt asks for half of this
 _SHORTEST_QUOTE = 8  # in UTF-8 bytes, so that three Chinese characters pass and "yes" does not
@@ -34,37 +34,37 @@ class Grounds:
         self.everything = " ".join([*(turn.text for turn in turns), *session.files, session.project or ""])
         self.spoken = {term for turn in turns if turn.role != "tool" for term in terms(turn.text)}
 
-    def check(self, lesson: Mapping[str, Any]) -> Proposal | None:
+    def check(self, lesson: ProposedLesson) -> Proposal | None:
         """The lesson as far as the turns bear it out, or None."""
-        text = one_line(clean(lesson["text"]))
-        found = [self._locate(each["turn"], each["quote"]) for each in lesson["evidence"]]
+        text = one_line(lesson.text)
+        found = [self._locate(each.turn, each.quote) for each in lesson.evidence]
         if not found or None in found or len(text) > LONGEST_LESSON or guard.objection(text):
             return None
         cited = sorted(filter(None, found), key=lambda pair: ("user", "assistant", "tool").index(pair[0].role))
         own = [quote for turn, quote in cited if _is_persons(turn, quote)]
         agents = [turn for turn, _ in cited if turn.role == "assistant" and turn.independent]
-        if not self._is_supported(text) or not self._has_standing(lesson["kind"], own, agents):
+        if not self._is_supported(text) or not self._has_standing(lesson.kind, own, agents):
             return None
         if not _bears_on(text, [turn for turn, _ in cited if turn.role != "tool"]):
             return None
         # "Yes, do that" may agree to the agent's rule, but so may any words that a model sets beside a planted one.
-        is_voiced = lesson["kind"] not in _BEHAVIOUR or _bears_on(text, [turn for turn, quote in cited if quote in own])
+        is_voiced = lesson.kind not in _BEHAVIOUR or _bears_on(text, [turn for turn, quote in cited if quote in own])
         stated = [quote for quote in own if not quote.rstrip().endswith(("?", "？"))]
-        observed = lesson["kind"] not in _BEHAVIOUR and any(map(self._is_borne_out, agents))
-        is_said = is_voiced and bool(stated) and lesson["origin"] == "said"
+        observed = lesson.kind not in _BEHAVIOUR and any(map(self._is_borne_out, agents))
+        is_said = is_voiced and bool(stated) and lesson.origin == "said"
         origin = "said" if is_said else "observed" if observed else "inferred"
-        if lesson["kind"] == "fact" and not (stated or agents):
+        if lesson.kind == "fact" and not (stated or agents):
             return None  # a question asserts nothing
         usable = [(turn, quote) for turn, quote in cited if turn.role != "user" or quote in own]
         return Proposal(
             text=text,
-            kind=lesson["kind"],
+            kind=lesson.kind,
             origin=origin,
             citations=tuple(Citation(turn.id, quote) for turn, quote in usable if turn.independent),
-            lasting=lesson["lasting"] and is_voiced and bool(own or observed),
-            personal=lesson["scope"] == "person" and bool(own),
-            title=_harmless(shorten(clean(lesson["title"]), TITLE_LENGTH)),
-            keywords=tuple(filter(None, (_harmless(clean(word)[:60]) for word in lesson["keywords"][:_MOST_KEYWORDS]))),
+            lasting=lesson.lasting and is_voiced and bool(own or observed),
+            personal=lesson.scope == "person" and bool(own),
+            title=_harmless(shorten(lesson.title, TITLE_LENGTH)),
+            keywords=tuple(filter(None, (_harmless(word[:60]) for word in lesson.keywords[:_MOST_KEYWORDS]))),
         )
 
     def _locate(self, number: int, quote: str) -> tuple[Turn, str] | None:

@@ -2,26 +2,22 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 from memory_tiered.records import entries, pending, projects
 from memory_tiered.records.entries import Entry
 from memory_tiered.storage.store import Store
 from memory_tiered.text import guard, likeness
-from memory_tiered.text.cleaning import clean, one_line
+from memory_tiered.text.cleaning import one_line
 from memory_tiered.text.related import Related, Vector, cosine
 from pipelines.models import prompting
 from pipelines.models.base import Request
 from pipelines.models.caller import Caller
-from pipelines.models.replies import TEXT, many, one_of, record
 from pipelines.promote import claims
 from pipelines.promote.claims import Claim
 from pipelines.promote.filing import Filer
 from pipelines.promote.grounding import LONGEST_LESSON, invents_code
+from pipelines.promote.shapes import Comparison, MergeReply
 
-SCHEMA = record(
-    verdicts=many(record(proposal=TEXT, relation=one_of("new", "same", "refines", "conflicts"), other=TEXT, text=TEXT))
-)
 _PROPOSALS_PER_CALL = 50
 _NEIGHBOURS = 4  # of each sort: lessons, earlier proposals, candidates
 _LEAST_COSINE = 0.15
@@ -49,12 +45,14 @@ def merge_proposals(store: Store, caller: Caller, filer: Filer) -> None:
         if _may_send(store, claim) and not filer.is_settled(claim)
     ]
     near = _neighbours(filer, notes)
-    verdicts: dict[str, dict[str, Any]] = {}
-    answers = list(caller.ask(_requests(notes, near)))
+    verdicts: dict[str, Comparison] = {}
+    answers = list(caller.ask(MergeReply, _requests(notes, near)))
     if any(answer.state == "waiting" for _, answer in answers):
         return  # they are applied in date order, so all or none
     for labels, answer in answers:
-        verdicts |= {each["proposal"]: each for each in answer.reply.get("verdicts", ()) if each["proposal"] in labels}
+        verdicts |= {
+            each.proposal: each for each in (answer.reply.verdicts if answer.reply else ()) if each.proposal in labels
+        }
     known = {note.label: note.source for group in (notes, *near.values()) for note in group}
     applier = _Applier(store, filer, known)
     for number, claim in enumerate(waiting, 1):
@@ -64,9 +62,9 @@ def merge_proposals(store: Store, caller: Caller, filer: Filer) -> None:
 
 
 def _may_send(store: Store, source: Claim | Entry) -> bool:
-    """A project may have been sealed or excluded since it was read."""
-    origin = source.session if isinstance(source, Claim) else source
-    return not origin.sealed and not projects.is_excluded(store, origin.project)
+    if isinstance(source, Claim):
+        return projects.may_leave(store, source.session.project, source.session.folder)
+    return projects.may_leave(store, source.project)
 
 
 def _note(label: str, claim: Claim) -> Labelled:
@@ -97,7 +95,7 @@ def _neighbours(filer: Filer, notes: list[Labelled]) -> dict[str, list[Labelled]
     return near
 
 
-def _shares_words(index: Related, vector: Vector, lesson: Entry) -> bool:
+def _shares_words(index: Related[str], vector: Vector, lesson: Entry) -> bool:
     return cosine(vector, index.vector(" ".join([lesson.text, *lesson.keywords]))) >= _LEAST_COSINE / 2
 
 
@@ -108,7 +106,7 @@ def _requests(notes: list[Labelled], near: dict[str, list[Labelled]]) -> Iterato
         batch = sorted(doubtful[start : start + _PROPOSALS_PER_CALL], key=lambda note: int(note.label[1:]))
         labels = {note.label for note in batch}
         context = {other.label: other for note in batch for other in near[note.label] if other.label not in labels}
-        yield labels, prompting.request("merge", SCHEMA, proposals=batch, context=context.values(), near=near)
+        yield labels, prompting.request("merge", MergeReply, proposals=batch, context=context.values(), near=near)
 
 
 class _Applier:
@@ -118,7 +116,7 @@ class _Applier:
         # What each label stands for by now. A proposal's label joins once the proposal has been filed.
         self.known = {label: source for label, source in known.items() if not label.startswith("P")}
 
-    def apply(self, label: str, claim: Claim, verdict: dict[str, Any] | None) -> None:
+    def apply(self, label: str, claim: Claim, verdict: Comparison | None) -> None:
         if claims.claim_of(self.store, claim.proposal, claim.actor) is None:
             return  # forgotten while the model was thinking
         if verdict is None or self.filer.is_settled(claim):
@@ -127,19 +125,19 @@ class _Applier:
             lesson = self._follow(claim, verdict)
         self.known[label] = lesson or claim
 
-    def _follow(self, claim: Claim, verdict: dict[str, Any]) -> Entry | None:
-        other = self._standing(verdict["other"])
-        if verdict["relation"] == "new" or other is None:
+    def _follow(self, claim: Claim, verdict: Comparison) -> Entry | None:
+        other = self._standing(verdict.other)
+        if verdict.relation == "new" or other is None:
             return self.filer.add(claim, [])
-        conflicts = verdict["relation"] == "conflicts" or (
-            verdict["relation"] == "same" and _plainly_conflict(claim.text, other.text)
+        conflicts = verdict.relation == "conflicts" or (
+            verdict.relation == "same" and _plainly_conflict(claim.text, other.text)
         )
         if isinstance(other, Claim):
-            return self._meet_candidate(claim, other, verdict["other"], recurs=not conflicts)
+            return self._meet_candidate(claim, other, verdict.other, recurs=not conflicts)
         if conflicts:
             return self.filer.oppose(other, claim)
-        text = one_line(clean(verdict["text"]))
-        if verdict["relation"] == "refines" and _is_faithful(text, other, claim):
+        text = one_line(verdict.text)
+        if verdict.relation == "refines" and _is_faithful(text, other, claim):
             return self.filer.refine(other, claim, text)
         return self.filer.confirm(other, claim)
 

@@ -2,37 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
 
 from memory_tiered.records import entries, pending, sessions, versions
-from memory_tiered.records.entries import LESSON_KINDS
 from memory_tiered.records.sessions import StoredSession
 from memory_tiered.report import Report
 from memory_tiered.storage.store import Store
 from memory_tiered.text import guard, outline
-from memory_tiered.text.cleaning import clean, language_of, shorten
+from memory_tiered.text.cleaning import language_of, shorten
+from memory_tiered.text.splitting import TITLE_LENGTH
 from pipelines.models import prompting
 from pipelines.models.base import Request
 from pipelines.models.caller import Caller
-from pipelines.models.replies import FLAG, NUMBER, TEXT, many, one_of, record
 from pipelines.promote import claims, digest
 from pipelines.promote.grounding import Grounds
+from pipelines.promote.shapes import SessionReply
 
-SCHEMA = record(
-    summary=record(title=TEXT, **dict.fromkeys(outline.PARTS, TEXT)),
-    lessons=many(
-        record(
-            evidence=many(record(turn=NUMBER, quote=TEXT)),
-            text=TEXT,
-            title=TEXT,
-            kind=one_of(*LESSON_KINDS),
-            origin=one_of("said", "observed", "inferred"),
-            lasting=FLAG,
-            scope=one_of("project", "person"),
-            keywords=many(TEXT),
-        )
-    ),
-)
 _LONGEST_SUMMARY_LINE = 1200
 
 
@@ -50,8 +34,8 @@ def read_sessions(store: Store, report: Report, caller: Caller) -> None:
     backlog = sorted(sessions.awaiting_model(store), key=lambda session: session.ended, reverse=True)
     backlog.sort(key=lambda session: session.failures)
     failed = []
-    for part, answer in caller.ask(_jobs(store, report, backlog), keep=caller.reserve):
-        if answer.state == "answered":
+    for part, answer in caller.ask(SessionReply, _jobs(store, report, backlog), keep=caller.reserve):
+        if answer.reply:
             _accept(store, report, part, answer.reply)
         elif answer.state != "waiting":
             failed.append((part.session, answer.state))
@@ -76,22 +60,21 @@ def _jobs(store: Store, report: Report, backlog: list[StoredSession]) -> Iterato
 def _requests(store: Store, session: StoredSession) -> Iterator[tuple[list[digest.Line], Request]]:
     turns = (turn for window in sessions.windows(store, session) for turn in window)
     for number, lines in enumerate(digest.parts(turns), 1):
-        yield lines, prompting.request("session", SCHEMA, session=session, lines=lines, part=number)
+        yield lines, prompting.request("session", SessionReply, session=session, lines=lines, part=number)
 
 
-def _accept(store: Store, report: Report, part: _Part, reply: dict[str, Any]) -> None:
+def _accept(store: Store, report: Report, part: _Part, reply: SessionReply) -> None:
     with store.write():
-        if not sessions.select(store, "entry = ?", [part.session.entry]):
+        if not sessions.find(store, part.session.entry):
             return  # forgotten while the model was reading it
         grounds = Grounds(part.session, sessions.turns(store, part.session.entry, part.first, part.last))
-        for lesson in reply["lessons"]:
+        for lesson in reply.lessons:
             proposal = grounds.check(lesson)
             if proposal and (claim := claims.claim_of(store, proposal, "model")):
                 claims.keep(store, claim, "new")
             else:
                 report.counts["proposals dropped as unfounded"] += 1
-        summary = {name: clean(text) for name, text in reply["summary"].items()}
-        pending.keep_reply(store, part.session.entry, part.key, summary, part.siblings)
+        pending.keep_reply(store, part.session.entry, part.key, reply.summary.model_dump(), part.siblings)
         _finish_if_whole(store, report, part.session, part.siblings)
 
 
@@ -111,7 +94,7 @@ def _write_summary(store: Store, session: StoredSession, summaries: list[dict[st
         said = list(dict.fromkeys(summary[name] for summary in summaries if summary[name]))
         parts[name] = " ".join(shorten(text, max(_LONGEST_SUMMARY_LINE // len(said), 150)) for text in said[-8:])
     text = outline.write(parts, language_of(" ".join(parts.values())))
-    title = shorten(summaries[0]["title"], versions.TITLE_LENGTH)
+    title = shorten(summaries[0]["title"], TITLE_LENGTH)
     entry = entries.get(store, session.entry)
     if text and not guard.objection(f"{title}\n{text}") and versions.is_open_to_night(store, entry):
         versions.revise(store, entry.id, "refine", "model", title=title or entry.title, text=text)

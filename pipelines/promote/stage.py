@@ -5,6 +5,7 @@ from memory_tiered.records.sessions import StoredSession
 from memory_tiered.report import Report
 from memory_tiered.storage.store import Store
 from pipelines.promote import claims
+from pipelines.promote.extract.lessons import propose
 from pipelines.promote.filing import Filer
 
 
@@ -15,18 +16,17 @@ def promote(store: Store, report: Report) -> None:
     else:
         _ask_model(store, report, filer)
     # Whatever no model has read yet still gives what can be cut from it, to be upgraded later.
-    for session in report.track(sessions.select(store, "extracted < revision")):
+    for session in report.track(sessions.awaiting_extraction(store)):
         _extract(store, filer, session)
 
 
-def promote_without_model(store: Store, report: Report, session_id: str) -> None:
-    """One L1 entry, as when its session has just ended."""
-    for session in sessions.select(store, "entry = ? AND extracted < revision", [session_id]):
-        _extract(store, Filer(store, report), session)
+def promote_without_model(store: Store, report: Report, session: StoredSession) -> None:
+    """One session, as when it has just ended."""
+    _extract(store, Filer(store, report), session)
 
 
 def _ask_model(store: Store, report: Report, filer: Filer) -> None:
-    # Slow to import, and not needed without a model.
+    # A night with no model is spared pydantic, which would add a tenth to it.
     from pipelines.models.caller import Caller
     from pipelines.promote.merging import merge_proposals
     from pipelines.promote.reading import read_sessions
@@ -52,8 +52,6 @@ def _learn_waiting(store: Store, filer: Filer) -> None:
 
 
 def _extract(store: Store, filer: Filer, session: StoredSession) -> None:
-    from pipelines.promote.extract.lessons import propose  # its patterns are slow to compile
-
     proposals = [proposal for turns in sessions.windows(store, session) for proposal in propose(turns)]
     filer.meanings.learn([proposal.text for proposal in proposals], session)
     with store.write():

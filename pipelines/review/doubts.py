@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from memory_tiered.clock import days_between
-from memory_tiered.records import runs
+from memory_tiered.records import entries, runs, sessions, usage
 from memory_tiered.records.entries import Entry
-from memory_tiered.review import pairs
+from memory_tiered.review import pairs, questions
 from memory_tiered.review.questions import Doubt
 from memory_tiered.storage.store import Store
+from memory_tiered.transcript import Turn
 from pipelines.review.spoken import MONTH, is_exception, month_ago
 
 _FADED = 0.5  # strength
@@ -27,12 +28,13 @@ def about_pairs(known: Sequence[Entry]) -> Iterator[Doubt]:
 
 
 def about_entries(store: Store, known: Sequence[Entry], idle: Collection[str]) -> Iterator[Doubt]:
-    verdicts = _last_verdicts(store)
+    verdicts = usage.last_verdicts(store)
     is_covered = _is_fully_covered(store)
     for entry in known:
         verdict, time = verdicts.get(entry.id, ("", ""))
         if entry.flagged and entry.tier == "L3":
-            yield Doubt("principle", entry, detail={"lessons": _lesson_versions(store, entry)}, priority=0.7)
+            lessons = " ".join(f"{each.id}@{each.version}" for each in entries.with_ids(store, entry.sources))
+            yield Doubt("principle", entry, detail={"lessons": lessons}, priority=0.7)
         elif verdict == "outdated":
             yield Doubt("reported", entry, detail={"time": time}, priority=0.8)
         elif entry.pinned or verdict == "helped" or entry.project in idle or entry.tier != "L2":
@@ -45,23 +47,6 @@ def about_entries(store: Store, known: Sequence[Entry], idle: Collection[str]) -
             yield Doubt("faded", entry, priority=0.1 * (1 - entry.strength))
 
 
-def _last_verdicts(store: Store) -> dict[str, tuple[str, str]]:
-    """The newest feedback on each entry's present text."""
-    rows = store.conn.execute(
-        "SELECT f.entry, f.verdict, f.time FROM feedback f JOIN versions v USING (entry, version)"
-        " JOIN entries e ON e.id = f.entry AND e.text = v.text ORDER BY f.time, f.rowid"
-    )
-    return {entry: (verdict, time) for entry, verdict, time in rows}
-
-
-def _lesson_versions(store: Store, principle: Entry) -> str:
-    rows = store.conn.execute(
-        "SELECT id || '@' || version FROM supports s JOIN entries ON id = lesson WHERE s.entry = ? ORDER BY number",
-        [principle.id],
-    )
-    return " ".join(row[0] for row in rows)
-
-
 def _is_fully_covered(store: Store) -> bool:
     """Silence means nothing while some transcripts could not be read."""
     harvest = runs.latest_runs(store).get("harvest")
@@ -70,12 +55,10 @@ def _is_fully_covered(store: Store) -> bool:
 
 def idle_projects(store: Store, known: Sequence[Entry]) -> dict[str, str]:
     """Projects that nobody has worked in or named for a month, each with its last day."""
-    last_days = {project: _last_active(store, project) for project in {each.project for each in known} if project}
-    return {
-        project: last
-        for project, last in sorted(last_days.items())
-        if days_between(last, store.today()) > MONTH and not _is_mentioned(store, project)
-    }
+    last_days = {project: usage.last_active(store, project) for project in {each.project for each in known} if project}
+    quiet = {project: last for project, last in sorted(last_days.items()) if days_between(last, store.today()) > MONTH}
+    said = sessions.said_since(store, month_ago(store)) if quiet else []
+    return {project: last for project, last in quiet.items() if not _is_mentioned(project, said)}
 
 
 def about_projects(store: Store, known: Sequence[Entry], idle: Mapping[str, str]) -> Iterator[Doubt]:
@@ -85,24 +68,11 @@ def about_projects(store: Store, known: Sequence[Entry], idle: Mapping[str, str]
     at_stake = Counter(each.project for each in known if each.tier == "L2" and each.kind != "fix" and not each.pinned)
     for project, last in idle.items():
         if at_stake[project]:
-            (stamp,) = store.conn.execute("SELECT stamp FROM project_stamps WHERE project = ?", [project]).fetchone()
+            stamp = questions.project_stamp(store, project)
             priority = 0.3 + min(at_stake[project], 50) / 1000
             yield Doubt("idle_project", project=project, detail={"since": last, "stamp": stamp}, priority=priority)
 
 
-def _last_active(store: Store, project: str) -> str:
-    """The last day of a session in the project, of a lesson about it, or of the person's edit to one."""
-    (day,) = store.conn.execute(
-        "SELECT max(day) FROM ("
-        " SELECT max(date, coalesce(date(confirmed, 'localtime'), '')) AS day FROM entries WHERE project = ?1"
-        " UNION ALL SELECT date(recorded, 'localtime') FROM versions v JOIN entries e ON e.id = v.entry"
-        " WHERE e.project = ?1 AND v.actor = 'person' AND v.version > 1)",
-        [project],
-    ).fetchone()
-    return str(day)
-
-
-def _is_mentioned(store: Store, project: str) -> bool:
+def _is_mentioned(project: str, said: Sequence[Turn]) -> bool:
     name = re.compile(rf"(?<![a-z0-9а-я]){re.escape(project)}(?![a-z0-9])", re.IGNORECASE)
-    rows = store.conn.execute("SELECT text FROM turns WHERE role = 'user' AND time >= ?", [month_ago(store)])
-    return any(name.search(text) for (text,) in rows)
+    return any(name.search(turn.text) for turn in said)

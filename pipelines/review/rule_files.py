@@ -10,7 +10,6 @@ from pathlib import Path
 from memory_tiered import places
 from memory_tiered.errors import RefusedError
 from memory_tiered.files import read_text
-from memory_tiered.lookup import similar
 from memory_tiered.prose.sentences import MAX_LESSON, sentences, size
 from memory_tiered.records import projects
 from memory_tiered.records.entries import Entry
@@ -21,6 +20,8 @@ from memory_tiered.storage.store import Store
 from memory_tiered.text import likeness
 from memory_tiered.text.cleaning import clean, one_line
 from memory_tiered.text.front_matter import split_front_matter
+from memory_tiered.text.related import Related
+from memory_tiered.text.statements import subjects
 from memory_tiered.transcript import Turn
 from pipelines.agents import CLAUDE, LAYOUTS, claude_slug, expand, home_of
 from pipelines.review.spoken import is_exception
@@ -102,8 +103,8 @@ def _statements(text: str) -> Iterator[str]:
 def disagreements(known: Sequence[Entry], rules: Sequence[Rule]) -> Iterator[Doubt]:
     if not rules:
         return
-    lessons = similar.Shelf((entry.text, entry) for entry in known)
-    earlier: similar.Shelf[Rule] = similar.Shelf()
+    lessons = Related({entry: entry.text for entry in known}, subjects)
+    earlier = Related[Rule]({}, subjects)
     for rule in rules:
         shown = {"file": rule.file, "text": rule.text}
         for entry in lessons.close_to(rule.text):
@@ -113,7 +114,7 @@ def disagreements(known: Sequence[Entry], rules: Sequence[Rule]) -> Iterator[Dou
             if other.file != rule.file and other.project in (None, rule.project) and _clash(rule, other):
                 both = shown | {"other_file": other.file, "other_text": other.text}
                 yield Doubt("files_disagree", project=rule.project, detail=both, priority=0.65)
-        earlier.add(rule.text, rule)
+        earlier.add(rule, rule.text)
 
 
 def _clash(rule: Rule, other: Rule | Entry) -> bool:

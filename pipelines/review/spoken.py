@@ -1,23 +1,25 @@
 """Doubts that arise from the person's own words of the last 30 days."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cache, partial
 
 from memory_tiered.clock import local_day, to_time
 from memory_tiered.lookup import similar
 from memory_tiered.prose.cues import Cue
 from memory_tiered.prose.sentences import MAX_LESSON, Sentence, finished
 from memory_tiered.prose.voice import own_sentences
-from memory_tiered.records import entries, evidence
+from memory_tiered.records import entries, evidence, sessions, usage
 from memory_tiered.records.entries import Entry
 from memory_tiered.review import pairs
 from memory_tiered.review.questions import Doubt
 from memory_tiered.storage.store import Store
 from memory_tiered.text import guard, likeness
+from memory_tiered.text.related import Related
+from memory_tiered.text.statements import subjects
 from memory_tiered.transcript import Turn
 
 MONTH = 30  # days
@@ -73,19 +75,13 @@ def is_exception(text: str, project: str | None) -> bool:
 
 def recent_sayings(store: Store) -> list[Saying]:
     """What the person stated, oldest first, without questions, guesses or pasted text."""
-    rows = store.conn.execute(
-        "SELECT e.project, coalesce(p.sealed, 0), t.* FROM turns t JOIN entries e ON e.id = t.entry"
-        " LEFT JOIN projects p ON p.name = e.project WHERE t.role = 'user' AND t.independent AND t.time >= ?"
-        " ORDER BY t.time DESC, t.n DESC LIMIT ?",
-        (month_ago(store), _TURNS_READ),
-    ).fetchall()
-    said = []
-    for project, sealed, *columns in reversed(rows):
-        turn = Turn(*columns)
+    said, session_of = [], cache(partial(sessions.get, store))
+    for turn in filter(lambda turn: turn.independent, sessions.said_since(store, month_ago(store), _TURNS_READ)):
+        session = session_of(turn.entry)
         sentences = own_sentences(turn)
         objects = any(each.has(Cue.OBJECTION) or _OUTDATED.search(each.gist) for each in sentences[:2])
         said += [
-            Saying(each.after(Cue.FILLER, Cue.REMEMBER), turn, project, bool(sealed), objects)
+            Saying(each.after(Cue.FILLER, Cue.REMEMBER), turn, session.project, session.sealed, objects)
             for each in sentences
             if len(each.text) <= MAX_LESSON and _states(each) and not each.has(Cue.HEDGE)
         ]
@@ -98,35 +94,22 @@ def _states(sentence: Sentence) -> bool:
 
 def about_lessons(store: Store, known: Sequence[Entry], said: Sequence[Saying]) -> Iterator[Doubt]:
     lessons = {entry.id: entry for entry in known}
-    shelf = similar.Shelf((entry.text, entry) for entry in known)
-    recalled = _recalled_before(store)
+    index = Related({entry.id: entry.text for entry in known}, subjects)
+    recalled = usage.recalled_before_turns(store, month_ago(store), _TURNS_AFTER_RECALL)
     agreed: defaultdict[str, list[Turn]] = defaultdict(list)
     disputed: dict[str, Doubt] = {}
     for saying in said:
-        in_mind = [lessons[each] for each in recalled.get(saying.turn.id, ()) if each in lessons]
-        for entry in {each.id: each for each in (*in_mind, *shelf.close_to(saying.text))}.values():
+        in_mind = [each for each in recalled.get(saying.turn.id, ()) if each in lessons]
+        for entry in (lessons[each] for each in dict.fromkeys([*in_mind, *index.close_to(saying.text)])):
             if not pairs.meet(entry, saying.project, saying.sealed):
                 continue
-            if doubt := _dispute(store, entry, saying, entry in in_mind):
+            if doubt := _dispute(store, entry, saying, entry.id in in_mind):
                 disputed.setdefault(entry.id, doubt)
             elif likeness.compare(saying.text, entry.text).relation in ("same", "similar"):
                 agreed[entry.id].append(saying.turn)
                 disputed.pop(entry.id, None)  # the person has come back to it
     yield from disputed.values()
     yield from _pins(store, known, agreed)
-
-
-def _recalled_before(store: Store) -> dict[str, list[str]]:
-    """For each turn of the person's, the entries that an agent had just read."""
-    rows = store.conn.execute(
-        "SELECT t.id, r.entries FROM recalls r JOIN turns t ON t.id IN (SELECT id FROM turns"
-        " WHERE entry = r.session AND role = 'user' AND time >= r.time ORDER BY n LIMIT ?) WHERE r.time >= ?",
-        (_TURNS_AFTER_RECALL, month_ago(store)),
-    )
-    found: defaultdict[str, list[str]] = defaultdict(list)
-    for turn_id, ids in rows:
-        found[turn_id] += json.loads(ids)
-    return found
 
 
 def _dispute(store: Store, entry: Entry, saying: Saying, was_recalled: bool) -> Doubt | None:
@@ -136,30 +119,21 @@ def _dispute(store: Store, entry: Entry, saying: Saying, was_recalled: bool) -> 
     found = likeness.compare(text, entry.text)
     corrects = was_recalled and saying.objects and found.score >= _ON_TOPIC and found.relation == "unrelated"
     contradicts = found.relation == "conflict" and (entry.project or not is_exception(text, saying.project))
-    if not (corrects or contradicts) or turn.time < _last_vouched(store, entry):
+    if not (corrects or contradicts) or turn.time < usage.last_vouched(store, entry):
         return None
     # If the words became a lesson of their own, the question about the two lessons covers it.
-    heirs = entries.select(store, "id IN (SELECT entry FROM evidence WHERE turn = ?) AND status = 'current'", [turn.id])
-    if any(likeness.compare(heir.text, entry.text).relation == "conflict" for heir in heirs):
+    heirs = entries.with_ids(store, (entry_id for entry_id, *_ in evidence.citing(store, turn.id)))
+    if any(
+        heir.status == "current" and likeness.compare(heir.text, entry.text).relation == "conflict" for heir in heirs
+    ):
         return None
     kind, priority = ("corrected", 0.9) if was_recalled else ("contradicted", 0.75)
     return Doubt(kind, entry, turn=turn.id, detail={"text": saying.sentence.citation.quote}, priority=priority)
 
 
-def _last_vouched(store: Store, entry: Entry) -> str:
-    """When the person last edited the entry, or it was last said to have helped."""
-    (time,) = store.conn.execute(
-        "SELECT max(time) FROM (SELECT time FROM feedback WHERE entry = ?1 AND verdict = 'helped'"
-        " UNION ALL SELECT recorded FROM versions WHERE entry = ?1 AND actor = 'person'"
-        " AND (version > 1 OR date(recorded, 'localtime') = date) AND action NOT IN ('pin', 'unpin'))",
-        [entry.id],
-    ).fetchone()
-    return time or ""
-
-
 def _pins(store: Store, known: Sequence[Entry], agreed: dict[str, list[Turn]]) -> Iterator[Doubt]:
     since = month_ago(store)
-    voices = dict(store.conn.execute("SELECT entry, voice FROM sessions WHERE headless").fetchall())
+    voices = {each.entry: each.voice for each in sessions.every(store) if each.headless}
     for entry in known:
         if entry.pinned or entry.tier != "L2" or not (entry.sources or entry.id in agreed):
             continue

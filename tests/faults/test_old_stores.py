@@ -8,9 +8,8 @@ import json
 import pytest
 
 from memory_query.store import FORMAT_VERSION
-from memory_tiered import timeline
 from memory_tiered.config import load_config
-from memory_tiered.records import entries
+from memory_tiered.lookup import showing
 from tests.support import nights
 from tests.support.released import unpack_store
 from tests.support.stores import open_store
@@ -24,7 +23,7 @@ def narrowed(records, expected):
 def assert_same_history(expected):
     with open_store() as store:
         for name, versions in expected.items():
-            found = json.loads(json.dumps([timeline.record(each) for each in entries.history(store, name)]))
+            found = json.loads(json.dumps(showing.history(store, name)))
             assert narrowed(found, versions) == versions
 
 

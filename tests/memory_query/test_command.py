@@ -12,6 +12,7 @@ from memory_query import cli as command
 from memory_query import store as reading
 from memory_tiered import launcher
 from memory_tiered.editing import edits
+from memory_tiered.editing.author import Author
 from memory_tiered.records import evidence
 
 FIELDS = {"id", "key", "version", "tier", "title", "text", "kind", "origin", "status", "pinned", "project", "agent"}
@@ -42,7 +43,7 @@ def test_json_gives_whole_records_of_entries_and_turns(memory, query):
 
 def test_json_as_of_gives_the_old_version(memory, query):
     entry = memory.add("Port 80", date="2026-01-01")
-    edits.change(memory.store, entry, "Port 443", since="2026-02-01")
+    edits.change(memory.store, Author(), entry, "Port 443", since="2026-02-01")
     (old,) = query.json("search", "port", "--as-of=2026-01-15")
     assert (old["text"], old["version"], old["status"]) == ("Port 80", 1, "current")
 
@@ -60,8 +61,8 @@ def test_show_follows_a_merge_and_tells_what_no_longer_holds(memory, query):
     kept, merged = memory.add_all(["Tabs for Go", "Go uses tabs"])
     principle = memory.add("Follow the formatter", tier="L3")
     evidence.rest_on(memory.store, principle, [kept])
-    edits.merge(memory.store, kept, merged)
-    edits.end(memory.store, kept)
+    edits.merge(memory.store, Author(), kept, merged)
+    edits.end(memory.store, Author(), kept)
     shown = query("show", merged).stdout
     assert shown.startswith(f"[{kept}]")
     assert "Ended" in shown
@@ -75,7 +76,7 @@ def test_principles_are_listed_by_category(memory, query):
     memory.add("Flaky tests", tier="L3", kind="draft", category="testing")
     memory.add("Keep one copy", tier="L3", category="data", applies="when syncing")
     memory.add("Test the edges", tier="L3", category="testing")
-    edits.end(memory.store, memory.add("Ship on Fridays", tier="L3", category="release"))
+    edits.end(memory.store, Author(), memory.add("Ship on Fridays", tier="L3", category="release"))
     assert query("principles").stdout.splitlines() == [
         "# data",
         "[L3-2] Keep one copy Applies: when syncing",

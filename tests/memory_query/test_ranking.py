@@ -2,6 +2,7 @@ import pytest
 
 from memory_query import query, render, search
 from memory_tiered.editing import edits
+from memory_tiered.editing.author import Author
 
 
 def test_more_of_the_query_ranks_higher_and_padding_is_left_out(memory):
@@ -101,21 +102,21 @@ def test_tags_and_keywords_find_an_entry_and_are_not_shown(memory):
 def test_a_replaced_fact_is_the_past_and_a_corrected_one_is_not(memory):
     memory.talk("a", "Deploy the shop from Jenkins", day="2026-01-01")
     changed = memory.add("Deploy the shop from Jenkins", date="2026-01-01")
-    edits.change(memory.store, changed, "Deploy the shop from Buildkite", since="2026-02-01")
+    edits.change(memory.store, Author(), changed, "Deploy the shop from Buildkite", since="2026-02-01")
     assert memory.lines("deploy shop") == [f"[{changed}] Deploy the shop from Buildkite"]
     assert memory.ids("jenkins") == []
     assert memory.lines("deploy shop", as_of="2026-01-31") == [f"[{changed}] Deploy the shop from Jenkins"]
     assert memory.ids("deploy shop", as_of="2025-12-31") == []
     corrected = memory.add("The office is in Bern", date="2026-01-01")
-    edits.correct(memory.store, corrected, "The office is in Basel")
+    edits.correct(memory.store, Author(), corrected, "The office is in Basel")
     assert memory.lines("office", as_of="2026-01-15") == [f"[{corrected}] The office is in Basel"]
 
 
 def test_ended_merged_and_expired_entries_are_not_current(memory):
     ended, merged, kept = (memory.add(f"Freeze {word}", date="2020-01-01") for word in ("north", "south", "east"))
     memory.add("Freeze west", date="2020-01-01", expires="2020-02-01")
-    edits.end(memory.store, ended)
-    edits.merge(memory.store, kept, merged)
+    edits.end(memory.store, Author(), ended)
+    edits.merge(memory.store, Author(), kept, merged)
     assert memory.ids("freeze") == [kept]
     assert len(memory.ids("freeze", as_of="2020-01-31")) == 4
     assert len(memory.ids("freeze", as_of="2020-02-01")) == 3

@@ -4,8 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from memory_tiered.config import load_config
+from memory_tiered.editing.author import Author
 from memory_tiered.errors import MemoryTieredError
-from memory_tiered.forget import forgetting, planning
+from memory_tiered.forget import forgetting
 from memory_tiered.records import entries, vault
 from memory_tiered.report import Report
 from memory_tiered.storage import backups
@@ -159,7 +160,7 @@ def test_forgotten_words_leave_every_page_name_and_link(world, filled):
     filled.append("zebrafish (project)", "\nzebrafish pays late.\n")
     filled.sync()
     filled.append("L2-5", "\nA note on zebrafish that no sync has read.\n")
-    forgetting.apply(world.store, planning.preview_project(world.store, "zebrafish"))
+    forgetting.apply(world.store, forgetting.preview(world.store, Author(), project="zebrafish"))
     assert b"zebrafish" not in world.store.config.db.read_bytes()
     filled.sync()
     assert filled.mentions("zebrafish") == []

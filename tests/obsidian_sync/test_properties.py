@@ -7,14 +7,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memory_tiered.editing import edits
+from memory_tiered.editing.author import Author
 from memory_tiered.errors import MemoryTieredError
-from memory_tiered.forget import forgetting
 from memory_tiered.records import entries, evidence, versions
 from memory_tiered.records.vault import OwnPart, own_parts
 from memory_tiered.review import questions
 from memory_tiered.text.cleaning import clean
 from obsidian_sync import escaping, note
-from tests.support import vault_checker
+from tests.support import stores, vault_checker
 from tests.support.stores import every_entry
 
 ATTACKS = [
@@ -107,10 +107,10 @@ def test_small_syncs_end_in_the_vault_that_one_full_sync_makes(world, filled, se
         lambda: world.principle(words(), [some("L2"), some("L2")], category=chance.choice(["code", "data"])),
         lambda: evidence.cite(store, some("L2"), f"{some('L1')}.1", words()),
         lambda: evidence.rest_on(store, some("L3"), [some("L2")]),
-        lambda: edits.correct(store, some(chance.choice(entries.TIERS)), words()),
-        lambda: edits.end(store, some(chance.choice(entries.TIERS))),
-        lambda: edits.merge(store, some("L2"), some("L2")),
-        lambda: forgetting.forget_entry(store, world.add(words()).id),
+        lambda: edits.correct(store, Author(), some(chance.choice(entries.TIERS)), words()),
+        lambda: edits.end(store, Author(), some(chance.choice(entries.TIERS))),
+        lambda: edits.merge(store, Author(), some("L2"), some("L2")),
+        lambda: stores.forget(store, world.add(words()).id),
     ]
     for step in chance.sample(steps * 2, k=len(steps) * 2):
         with suppress(MemoryTieredError):

@@ -17,6 +17,7 @@ from memory_app.install import installer
 from memory_app.night import scheduling
 from memory_tiered.config import AGENTS, load_config
 from memory_tiered.editing import adding
+from memory_tiered.editing.author import Author
 from memory_tiered.report import Report
 from pipelines import hermes_chats
 from pipelines.agents import HERMES, LAYOUTS, PLACE_VARIABLES, claude_slug
@@ -144,7 +145,7 @@ def test_the_review_reads_a_borrowed_file_only_while_an_agent_loads_it(write, ho
     ],
 )
 def test_the_review_reads_the_project_files_that_some_agent_loads(loaded, hidden, store, repository, write, compared):
-    adding.add_text(store, NOTE, project=str(repository("shop")))
+    adding.add_text(store, Author(), NOTE, project=str(repository("shop")))
     for name in loaded + hidden:
         write(f"shop/{name}", RULE)
     assert compared() == {f"~/shop/{name}" for name in loaded}

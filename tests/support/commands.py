@@ -39,3 +39,11 @@ class InProcess(Command):
         with chdir(cwd):
             result = CliRunner().invoke(cli, args, input, catch_exceptions=False, prog_name="memory-tiered")
         return subprocess.CompletedProcess(args, result.exit_code, result.stdout, result.stderr)
+
+
+def attempt(*args, input=""):
+    """All that a command prints, whether or not it is refused."""
+    result = InProcess().run(list(map(str, args)), input)
+    assert result.returncode in (0, 1), result.stderr
+    assert "Unexpected" not in result.stderr
+    return result.stdout + result.stderr

@@ -9,14 +9,14 @@ from cron.runner import run_stages
 from memory_app.night.stages import STAGES
 from memory_tiered import clock
 from memory_tiered.editing import adding, edits
-from memory_tiered.forget import forgetting
+from memory_tiered.editing.author import Author
 from memory_tiered.records import entries, evidence, sessions, versions
 from memory_tiered.records.entries import Content
 from memory_tiered.report import Report
 from memory_tiered.review import questions
 from memory_tiered.transcript import Message, Recall, Session, Summary
 from pipelines.review.stage import review
-from tests.support.stores import every_entry, open_store, save_session
+from tests.support.stores import every_entry, forget, open_store, save_session
 
 
 class World:
@@ -154,26 +154,26 @@ class World:
 
     # What the person does
 
-    def add(self, text, **options):
-        return adding.add_text(self.store, text, **options).entry
+    def add(self, text, actor="person", **options):
+        return adding.add_text(self.store, Author(actor), text, **options).entry
 
     def add_earlier(self, text, days_ago=20, **options):
         return self.add(text, since=clock.local_day(self._time(days_ago)), **options)
 
     def change(self, entry_id, text, **options):
-        return edits.change(self.store, entry_id, text, **options)
+        return edits.change(self.store, Author(), entry_id, text, **options)
 
     def correct(self, entry_id, text):
-        return edits.correct(self.store, entry_id, text)
+        return edits.correct(self.store, Author(), entry_id, text)
 
     def end(self, entry_id):
-        return edits.end(self.store, entry_id)
+        return edits.end(self.store, Author(), entry_id)
 
     def pin(self, entry_id):
-        return edits.set_pinned(self.store, entry_id, True)
+        return edits.set_pinned(self.store, Author(), entry_id, True)
 
     def forget(self, entry_id):
-        return forgetting.forget_entry(self.store, entry_id)
+        return forget(self.store, entry_id)
 
     # Nights
 

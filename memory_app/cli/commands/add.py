@@ -3,8 +3,9 @@
 import click
 
 from memory_app.cli import common
-from memory_query.records import record
 from memory_tiered.editing import adding
+from memory_tiered.editing.author import Author
+from memory_tiered.lookup.showing import record
 from memory_tiered.records.entries import LESSON_KINDS
 
 
@@ -31,7 +32,11 @@ def command(
 ) -> None:
     """Save a lesson or a principle."""
     store = common.open_store(create=True, dry_run=dry_run)
-    added = adding.add_text(store, text, tier=tier, kind=kind, project=project, tags=tags, since=since, expires=expires)
+    added = adding.add_text(
+        store, Author(), text, tier=tier, kind=kind, project=project, tags=tags, since=since, expires=expires
+    )
+    if Author().is_kept_from(store, project):
+        common.warn(f"This project is sealed, so the entry stays in it. To save to {project}, run this from outside.")
     common.finish_edit(store)
     if not added.is_new:
         common.warn(f"Already stored as {added.entry.id}, so nothing was added.")
@@ -40,6 +45,6 @@ def command(
     for other in added.conflicts:
         common.warn(f"Warning: this may contradict {common.entry_line(other)}")
     if as_json:
-        common.print_json(record(store.conn, added.entry.id))
+        common.print_json(record(store, added.entry.id))
     else:
         common.say(common.entry_line(added.entry))

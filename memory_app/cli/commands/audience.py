@@ -12,4 +12,4 @@ from memory_app.hook import audience, protocol
 def command() -> None:
     """Print true if the chat that the hook JSON on standard input describes may use the memory."""
     call = protocol.read(["hermes"], sys.stdin.read().encode())
-    common.print_json(audience.may_read(common.open_store().conn, call))
+    common.print_json(common.config().hermes_shared_chats or audience.is_owner(call))

@@ -16,11 +16,11 @@ def command(only_list: bool, dry_run: bool, as_json: bool) -> None:
     config, label = common.config(), restoring.label_now("manual")
     files = backups.existing(config) if only_list else [backups.path_for(config, label)]
     if not only_list:
-        store = common.open_store(dry_run=dry_run)
+        store = common.read_store(dry_run=dry_run)
         if dry_run:
             common.warn("Dry run: nothing was changed.")
         else:
-            backups.save(store.conn, config, label)
+            restoring.save_copy(store, label)
             backups.rotate(config)
     if as_json:
         common.print_json([str(file) for file in files])

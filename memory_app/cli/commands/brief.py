@@ -10,6 +10,8 @@ from memory_tiered.errors import RefusedError
 from memory_tiered.records import runs
 from memory_tiered.report import Report
 from memory_tiered.storage.store import Store
+from obsidian_sync import printed_brief
+from pipelines.harvest.stage import harvest
 
 _DAYS_AGO = {"today": 0, "yesterday": 1}
 
@@ -20,9 +22,7 @@ _DAYS_AGO = {"today": 0, "yesterday": 1}
 @common.json_option
 def command(when: str, week: bool, as_json: bool) -> None:
     """Print today's brief so far, or that of DATE."""
-    from obsidian_sync import printed_brief  # slow to import, and --help imports every command
-
-    store = common.open_store()
+    store = common.read_store()
     days = printed_brief.period(_day(store, when), week=week)
     harvests = runs.stage_runs(store, "harvest")
     if days[0] <= store.today() and not (harvests and days[-1] < harvests[0].night):
@@ -44,8 +44,6 @@ def _day(store: Store, when: str) -> str:
 
 def _with_new_sessions() -> Store:
     """A throwaway copy of the store, with the work done since the last night. Reading never writes."""
-    from pipelines.harvest.stage import harvest  # slow to import
-
-    copy = common.open_store(dry_run=True)
+    copy = common.read_store(dry_run=True)
     harvest(copy, Report("harvest"))
     return copy

@@ -3,7 +3,7 @@
 import click
 
 from memory_app.cli import common
-from memory_query.records import record
+from memory_tiered.lookup.showing import record
 from memory_tiered.review import pairs
 
 
@@ -11,11 +11,11 @@ from memory_tiered.review import pairs
 @common.json_option
 def command(as_json: bool) -> None:
     """List the pairs of entries that seem to contradict each other."""
-    store = common.open_store()
+    store = common.read_store()
     found = pairs.conflicts(store, inside=store.here())
     if as_json:
         common.print_json(
-            [{"newer": record(store.conn, pair.newer.id), "older": record(store.conn, pair.older.id)} for pair in found]
+            [{"newer": record(store, pair.newer.id), "older": record(store, pair.older.id)} for pair in found]
         )
         return
     for pair in found:

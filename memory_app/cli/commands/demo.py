@@ -11,9 +11,9 @@ from memory_app.cli import common, running
 from memory_app.demo import write_week
 from memory_app.night import stages
 from memory_query import render
-from memory_query.search import search
+from memory_tiered import opening
 from memory_tiered.config import load_config
-from memory_tiered.storage.store import Store
+from memory_tiered.lookup.showing import search
 from pipelines.agents import PLACE_VARIABLES
 
 _SAMPLE_SEARCHES = ("postgres migration", "飞书上传")
@@ -30,12 +30,12 @@ def command() -> None:
     config = load_config(folder / "memory")
     write_week(config.inbox, datetime.now().astimezone())
     common.say(f"A made-up week of Claude Code, Codex and Hermes, in {folder}\n")
-    with Store.open(config, create=True) as store:
+    with opening.for_writing(config, create=True) as store:
         reports = running.run(store, stages.STAGES)
         running.print_reports(reports)
         running.exit_if_failed(reports)
         for words in _SAMPLE_SEARCHES:
             common.say(f"\n$ memory_query search {words}")
-            for line in render.hit_lines(search(store.conn, words, limit=4)):
+            for line in render.hit_lines(search(store, words, limit=4)):
                 common.say(line)
         running.print_closing(store)

@@ -14,7 +14,7 @@ from memory_tiered.errors import ConfigError, StoreError
 @common.json_option
 def command(fix: bool, dry_run: bool, as_json: bool) -> None:
     """Check the store, the schedule and the agents. Exits 1 if something is wrong."""
-    findings = _examine()
+    findings = _examine(to_fix=fix and not dry_run)
     if fix and not dry_run:
         for finding in findings:
             if finding.fix:
@@ -32,9 +32,9 @@ def command(fix: bool, dry_run: bool, as_json: bool) -> None:
         raise click.exceptions.Exit(1)
 
 
-def _examine() -> list[Finding]:
+def _examine(*, to_fix: bool = False) -> list[Finding]:
     try:
-        return doctor.examine(common.open_store())
+        return doctor.examine(common.open_store() if to_fix else common.read_store())
     except ConfigError as error:
         return [Finding("config", str(error), "No night runs until that is put right.")]
     except StoreError as error:

@@ -8,10 +8,10 @@ import click
 from cron.runner import night_lock
 from memory_app import config_writing
 from memory_app.cli import common, running
+from memory_tiered import opening
 from memory_tiered.config import Config
 from memory_tiered.lookup import vectors
 from memory_tiered.report import Report
-from memory_tiered.storage.store import Store
 from pipelines.meaning import stage, turning_on
 
 _LOCK_WAIT_SECONDS = 600
@@ -43,7 +43,7 @@ def command(
         raise click.UsageError("--off goes with no model.")
     before = common.config()
     config = turning_on.turned_off(before) if off else turning_on.chosen(before, model, url, key_env, rerank)
-    store = common.open_store(create=True, dry_run=dry_run or not (yes or before.db.exists()))
+    store = common.read_store(create=True, dry_run=dry_run or not (yes or before.db.exists()))
     store.config = config
     plan = turning_on.plan(store)
     for line in plan:
@@ -64,7 +64,7 @@ def command(
 def _apply(before: Config, config: Config, *, quiet: bool) -> Report:
     report = Report("embed")
     turning_on.fetch_and_try(config)
-    with Store.open(config, create=True) as store, night_lock(config, _LOCK_WAIT_SECONDS):
+    with opening.for_writing(config, create=True) as store, night_lock(config, _LOCK_WAIT_SECONDS):
         sections = {name: getattr(config, name) for name in ("embeddings", "reranker")}
         changed = {name: each for name, each in sections.items() if each != getattr(before, name)}
         # First, so that the night finishes the work if this is stopped.

@@ -5,8 +5,11 @@ import re
 import click
 
 from memory_app.cli import common
-from memory_query.records import record
+from memory_tiered import opening
+from memory_tiered.editing import adding
+from memory_tiered.editing.author import Author
 from memory_tiered.lookup import entities
+from memory_tiered.lookup.showing import record
 from memory_tiered.storage.store import Store
 
 
@@ -22,9 +25,9 @@ def command(name: str | None, alias: str | None, dry_run: bool, as_json: bool) -
     """
     if alias and not name:
         raise click.UsageError("--alias needs the NAME that it stands for.")
-    store = common.open_store(dry_run=dry_run)
+    store = common.read_store(dry_run=dry_run)
     if name and alias:
-        entities.add_alias(store, name, alias)
+        adding.add_alias(opening.allow_writing(store), Author(), name, alias)
         common.finish_edit(store)
     if name is None:
         _list_names(store, as_json)
@@ -47,7 +50,7 @@ def _list_names(store: Store, as_json: bool) -> None:
 def _show_related(store: Store, entry_id: str, as_json: bool) -> None:
     related = entities.related(store, entry_id)
     if as_json:
-        common.print_json([record(store.conn, entry.id) | {"reason": reason} for entry, reason in related])
+        common.print_json([record(store, entry.id) | {"reason": reason} for entry, reason in related])
         return
     for entry, reason in related:
         common.say(f"{common.entry_line(entry)} ({reason})")
@@ -57,7 +60,7 @@ def _show_related(store: Store, entry_id: str, as_json: bool) -> None:
 
 def _show(store: Store, subject: entities.Subject, as_json: bool) -> None:
     if as_json:
-        common.print_json(vars(subject) | {"entries": [record(store.conn, entry.id) for entry in subject.entries]})
+        common.print_json(vars(subject) | {"entries": [record(store, entry.id) for entry in subject.entries]})
     elif subject.entries:
         also = f", also {', '.join(subject.aliases)}" if subject.aliases else ""
         common.say(subject.name + ("" if subject.kind == "name" else f" ({subject.kind})") + also)

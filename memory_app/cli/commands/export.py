@@ -26,7 +26,7 @@ def command(entry_id: str | None, form: str | None, out: Path | None, dry_run: b
     """Write the memory out."""
     if form and (form == "skill") != bool(entry_id):
         raise click.UsageError("An ID goes with --format skill, and only with it.")
-    store = common.open_store(dry_run=dry_run)
+    store = common.read_store(dry_run=dry_run)
     out = None if out == Path("-") else out and out.expanduser()
     if entry_id:
         drafted = skill.draft(store, entry_id)

@@ -7,10 +7,11 @@ from dataclasses import asdict
 import click
 
 from memory_app.cli import common
+from memory_tiered import opening
 from memory_tiered.api_types import Excerpt, Forgetting
+from memory_tiered.editing.author import Author
 from memory_tiered.errors import RefusedError
 from memory_tiered.forget import forgetting
-from memory_tiered.prose.summary import summarise
 
 _SHOWN = 30
 
@@ -28,17 +29,13 @@ def command(
     """Erase an entry, a session, a turn or a project for good."""
     if bool(entry_id) == bool(project):
         raise click.UsageError("Give either an ID or --project.")
-    store = common.open_store(dry_run=dry_run)
-    plan = (
-        forgetting.preview(store, entry_id, expect=expect)
-        if entry_id
-        else forgetting.preview_project(store, str(project))
-    )
+    store = common.read_store(dry_run=dry_run)
+    plan = forgetting.preview(store, Author(), entry_id, project=project, expect=expect)
     if not as_json:
         _show(plan)
     erased = not dry_run and (yes or (not as_json and sys.stdin.isatty() and click.confirm("Erase this for good?")))
     if erased:
-        plan = forgetting.apply(store, plan, summarise)
+        plan = forgetting.apply(opening.allow_writing(store), plan)
     if as_json:
         common.print_json({"erased": erased} | asdict(plan))
     elif erased or dry_run:

@@ -3,8 +3,8 @@
 import click
 
 from memory_app.cli import common
-from memory_tiered import timeline
 from memory_tiered.clock import local_day
+from memory_tiered.lookup import showing
 from memory_tiered.records import entries
 from memory_tiered.records.entries import Version
 
@@ -14,13 +14,11 @@ from memory_tiered.records.entries import Version
 @common.json_option
 def command(entry_id: str, as_json: bool) -> None:
     """Show every version of an entry, oldest first."""
-    store = common.open_store()
-    entry = entries.look_up(store, entry_id, follow=False)
-    versions = entries.history(store, entry.id)
+    store = common.read_store()
     if as_json:
-        common.print_json([timeline.record(version) for version in versions])
+        common.print_json(showing.history(store, entry_id))
         return
-    for version in versions:
+    for version in entries.history(store, entries.look_up(store, entry_id, follow=False).id):
         made = f"{local_day(version.recorded)} {version.action} by {version.actor}"
         common.say(f"v{version.version}  {made}; {_standing(version)}")
         common.say("    " + version.text.replace("\n", "\n    "))

@@ -7,6 +7,7 @@ import click
 
 from memory_app.cli import common
 from memory_tiered.editing import importing
+from memory_tiered.editing.author import Author
 from memory_tiered.editing.importing import Item
 from memory_tiered.errors import RefusedError
 from memory_tiered.report import Report
@@ -48,17 +49,17 @@ def _format(name: str, summary: str, read: Callable[..., Found], *, needs_path: 
 def _save(found: list[Item | RefusedError], mine: bool, dry_run: bool, as_json: bool) -> None:
     store = common.open_store(create=True, dry_run=dry_run)
     report = Report("import")
-    importing.save_all(store, found, report, mine=mine)
+    imported = importing.save_all(store, Author("person" if mine else "import"), found, report)
     for problem in report.problems:
         common.warn(problem)
     if as_json:
         common.print_json({"counts": report.counts, "problems": report.problems})
     else:
-        for text in report.previews[:_SHOWN]:
+        for text in imported.added[: _SHOWN if dry_run else 0]:
             common.say(f"+ {shorten(text, 160)}")
         common.say(f"{report.summary().capitalize()}." if found else "There are no notes in it.")
     common.finish_edit(store)
-    if found and report.counts["skipped"] == len(found):
+    if found and imported.refused == len(found):
         raise RefusedError("Nothing could be imported. Mend what is named above, and run this again.")
 
 

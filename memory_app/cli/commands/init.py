@@ -15,9 +15,11 @@ from memory_app.first_run.dialogue import Dialogue, system_language
 from memory_app.install import installer
 from memory_app.night import scheduling, stages
 from memory_query import render
-from memory_query.search import search
+from memory_tiered import opening
 from memory_tiered.config import LANGUAGES
 from memory_tiered.editing import importing
+from memory_tiered.editing.author import Author
+from memory_tiered.lookup.showing import search
 from memory_tiered.records import entries
 from memory_tiered.report import Report
 from memory_tiered.storage.store import Store
@@ -36,10 +38,10 @@ def command(yes: bool, language: str | None, dry_run: bool) -> None:
     settings = choose_settings(talk, config) | ({"language": language} if language else {})
     # A foreign or damaged store must stop this before anything is written.
     if config.db.exists():
-        Store.open(config, dry_run=dry_run).close()
+        opening.for_reading(config, dry_run=dry_run).close()
     config = config_writing.update(config, settings, dry_run=dry_run)
     talk.say("settings", file=config.file)
-    store = click.get_current_context().with_resource(Store.open(config, create=True, dry_run=dry_run))
+    store = click.get_current_context().with_resource(opening.for_writing(config, create=True, dry_run=dry_run))
     _offer_imports(talk, store)
     _offer_installs(talk, store)
     talk.say("night")
@@ -54,8 +56,8 @@ def _offer_imports(talk: Dialogue, store: Store) -> None:
     for name, notes in survey.agents_notes(store.config).items():
         if talk.agrees("import", name=name, count=len(notes)):
             report = Report(name)
-            importing.save_all(store, notes, report)
-            talk.say("imported", name=name, count=report.counts["added"])
+            imported = importing.save_all(store, Author("import"), notes, report)
+            talk.say("imported", name=name, count=len(imported.added))
             for problem in report.problems:
                 common.warn(problem)
 
@@ -97,7 +99,7 @@ def _show_first_search(talk: Dialogue, store: Store) -> None:
         best = max(known, key=lambda entry: (entry.evidence_count, entry.trust, entry.date))
         words = shorten(" ".join(best.title.split()[:4]), 40).rstrip("…")
         talk.say("search", words=words)
-        for line in render.hit_lines(search(store.conn, words, limit=3)):
+        for line in render.hit_lines(search(store, words, limit=3)):
             common.say(line)
     held = entries.counts(store)
     talk.say("done", **{tier: held.get(tier, 0) for tier in entries.TIERS})

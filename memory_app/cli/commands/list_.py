@@ -3,7 +3,7 @@
 import click
 
 from memory_app.cli import common
-from memory_query.records import record
+from memory_tiered.lookup.showing import record
 from memory_tiered.records import entries
 
 
@@ -12,10 +12,10 @@ from memory_tiered.records import entries
 @common.json_option
 def command(tier: str | None, as_json: bool) -> None:
     """List the current entries."""
-    store = common.open_store()
+    store = common.read_store()
     found = entries.current(store, tier, inside=store.here())
     if as_json:
-        common.print_json([record(store.conn, entry.id) for entry in found])
+        common.print_json([record(store, entry.id) for entry in found])
         return
     for entry in found:
         common.say(common.entry_line(entry))

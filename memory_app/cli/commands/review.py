@@ -5,6 +5,8 @@ import sys
 import click
 
 from memory_app.cli import common
+from memory_tiered import opening
+from memory_tiered.editing.author import Author
 from memory_tiered.errors import NotFoundError, RefusedError
 from memory_tiered.review import answers, questions
 from memory_tiered.review.questions import OpenQuestion
@@ -21,14 +23,14 @@ _TEXT_SHOWN_IN_LIST = 100
 @common.json_option
 def command(dry_run: bool, as_json: bool) -> None:
     """Go through the night's questions. Away from a terminal, it lists them."""
-    store = common.open_store(dry_run=dry_run)
+    store = common.read_store(dry_run=dry_run)
     waiting = questions.waiting(store, inside=store.here())
     if as_json:
         common.print_json([questions.as_record(store, question) for question in waiting])
     elif not waiting:
         common.warn("No questions are waiting.")
     elif sys.stdin.isatty() and sys.stdout.isatty():
-        _walk(store, waiting)
+        _walk(opening.allow_writing(store), waiting)
     else:
         for question in waiting:
             _show(question)
@@ -73,7 +75,7 @@ def _take_answer(store: Store, question: OpenQuestion) -> bool:
         try:
             answer, text = answers.parse(typed)
             if answer != "forget" or click.confirm("Forgetting cannot be undone. Go ahead?"):
-                common.say(f"Done: {answers.apply(store, question.id, answer, text)}\n")
+                common.say(f"Done: {answers.apply(store, Author(), question.id, answer, text)}\n")
                 return True
         except RefusedError as error:
             common.warn(str(error))

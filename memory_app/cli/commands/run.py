@@ -7,6 +7,7 @@ import click
 
 from cron import job as jobs
 from memory_app.cli import common, running
+from memory_app.cli.commands import demo
 from memory_app.night import stages, unattended
 from memory_tiered.config import Config
 from memory_tiered.records import entries
@@ -24,8 +25,6 @@ def command(due: bool, job: Path | None, or_demo: bool, dry_run: bool, as_json: 
     if due:
         _run_due(job, dry_run, as_json)
     elif or_demo and not common.config().db.exists() and not _has_history(common.config()):
-        from memory_app.cli.commands import demo
-
         common.say("No agent history was found on this machine, so here is the demo.")
         click.get_current_context().invoke(demo.command)
     else:

@@ -4,9 +4,10 @@ import sys
 
 import click
 
-from memory_app import saving
 from memory_app.cli import common
-from memory_query.records import record
+from memory_tiered.editing import adding
+from memory_tiered.editing.author import Author
+from memory_tiered.lookup.showing import record
 
 
 @click.command("save", hidden=True)
@@ -16,6 +17,6 @@ def command(agent: str, dry_run: bool) -> None:
     """Save standard input as an inferred lesson, and print the entry as JSON."""
     text = sys.stdin.read().removeprefix("\ufeff").replace("\r\n", "\n")
     store = common.open_store(create=True, dry_run=dry_run)
-    added = saving.save_from_agent(store, text, agent=agent.lower())
+    added = adding.add_text(store, Author("agent", agent.lower()), text, origin="inferred")
     common.finish_edit(store)
-    common.print_json(record(store.conn, added.entry.id))
+    common.print_json(record(store, added.entry.id))

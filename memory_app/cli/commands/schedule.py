@@ -53,7 +53,7 @@ def _describe_probe(problems: list[str] | None) -> str:
 def show(as_json: bool) -> None:
     """Show the timetable, and whether a scheduler keeps it."""
     config = common.config()
-    store = common.open_store(create=True, dry_run=not config.db.exists())
+    store = common.read_store(create=True, dry_run=not config.db.exists())
     scheduler = schedulers.chosen(Job(config))
     problems = [finding.problem for finding in scheduling.checks(store)]
     next_night = timetable.next_night(store).isoformat(timespec="minutes")
@@ -83,7 +83,7 @@ def remove(dry_run: bool) -> None:
 @command.command()
 def daemon() -> None:
     """Stay in the foreground and run each night, where there is no scheduler."""
-    from cron.daemon import serve
+    from cron.daemon import serve  # slow to import, and --help loads every command
 
     config = common.open_store(create=True).config
     common.say("Running what is due, and looking again every minute. Ctrl-C stops.")

@@ -1,14 +1,14 @@
 """`memory-tiered search`."""
 
 import os
-from contextlib import closing
 from datetime import datetime
 
 import click
 
 from memory_app.cli import common
-from memory_query import records, render
-from memory_query import store as reader
+from memory_query import render
+from memory_tiered import opening
+from memory_tiered.lookup.showing import record
 from memory_tiered.records.entries import TIERS
 from pipelines.meaning.searching import search
 
@@ -38,15 +38,12 @@ def command(
     config = common.config()
     text = " ".join(words).encode(errors="surrogateescape").decode(errors="replace")
     days = {name: day.date().isoformat() for name, day in (("since", since), ("as_of", as_of)) if day}
-    with closing(reader.connect(config.db)) as conn:
+    with opening.for_search(config) as store:
         if project and project.startswith((".", os.sep)):
-            project = reader.project_at(conn, project) or project
-        here = reader.project_at(conn, os.curdir)
-        found = search(
-            conn, config, text, here=here, limit=limit or 10, tier=tier, project=project, agent=agent, **days
-        )
+            project = store.here(project) or project
+        found = search(store, text, limit=limit or 10, tier=tier, project=project, agent=agent, **days)
         if as_json:
-            common.print_json([records.record(conn, hit.id, hit.row["version"]) for hit in found.hits])
+            common.print_json([record(store, hit.id, hit.row["version"]) for hit in found.hits])
         else:
             for line in render.hit_lines(found.hits, None if limit else render.BUDGET):
                 common.say(line)

@@ -21,7 +21,7 @@ _USAGE_NAMES = {
 @common.json_option
 def command(as_json: bool) -> None:
     """Show what is stored, how the nights go, and whether the memory gets used."""
-    found = status(common.open_store())
+    found = status(common.read_store())
     if as_json:
         common.print_json(found)
         return

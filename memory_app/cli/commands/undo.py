@@ -25,7 +25,6 @@ def command(night: str, dry_run: bool, as_json: bool) -> None:
         if found:
             common.say(f"{heading}:")
         for entry in found:
-            is_hidden = entry.sealed and entry.project != here
-            common.say(f"  [{entry.id}] (sealed)" if is_hidden else f"  {common.entry_line(entry)}")
+            common.say(f"  {common.entry_line(entry)}" if entry.visible_from(here) else f"  [{entry.id}] (sealed)")
     if not (undone.ended or undone.restored):
         common.say(f"Nothing is left to undo from {undone.night}.")

@@ -31,7 +31,7 @@ def command(session: str | None, as_json: bool) -> None:
 
     SESSION is the start of the agent's id for it, or an agent's name. Default: the last one that was active.
     """
-    store = common.open_store()
+    store = common.read_store()
     known = [each for each in given.recent(str(store.config.cache)) if each.turn]
     chosen = next((each for each in known if session == each.agent or each.session.startswith(session or "")), None)
     if session and not chosen:
@@ -48,7 +48,7 @@ def command(session: str | None, as_json: bool) -> None:
 def _record(store: Store, session: Given, note: GivenEntry) -> dict[str, Any] | None:
     """With the text as it was given. Nothing for an entry that is gone, or sealed from here."""
     entry = entries.find(store, note.id)
-    if entry is None or (entry.sealed and entry.project != store.here()):
+    if entry is None or not entry.visible_from(store.here()):
         return None
     texts = {version.version: version.text for version in entries.history(store, entry.id)}
     return {

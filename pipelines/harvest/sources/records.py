@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+import zstandard
+
 from memory_tiered.files import encoding_of
 from pipelines.harvest.sources.base import Problem
 from pipelines.harvest.sources.values import Record
@@ -35,8 +37,6 @@ def _opened(path: Path) -> Iterator[io.BufferedReader]:
         if path.suffix != ".zst":
             yield io.BufferedReader(file, _BUFFER)
             return
-        import zstandard
-
         stream: Any = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
         try:
             yield io.BufferedReader(stream, _BUFFER)

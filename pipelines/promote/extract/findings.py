@@ -7,8 +7,9 @@ from functools import cached_property
 from memory_tiered.prose.assertions import Assertion, Ground, assertions
 from memory_tiered.prose.cues import Cue
 from memory_tiered.prose.exchanges import Exchange
-from memory_tiered.prose.sentences import MAX_LESSON, joined, names, overlap, terms
+from memory_tiered.prose.sentences import MAX_LESSON, joined, names, terms
 from memory_tiered.text.cleaning import language_of
+from memory_tiered.text.overlap import overlap
 from pipelines.promote.extract.outcomes import Sequel, reports_success
 from pipelines.promote.extract.remedies import Remedy, deed_after, remedy_for
 from pipelines.promote.extract.symptoms import Symptom, symptom_of
@@ -32,7 +33,7 @@ _LABELS = {"en": ("Cause: ", "Fix: "), "zh": ("原因：", "解决："), "ru": (
 
 
 @dataclass(frozen=True)
-class Diagnosis:
+class Discovery:
     assertion: Assertion
     symptom: Symptom | None
     fix: Remedy | None
@@ -104,7 +105,7 @@ class Diagnosis:
         citations = dict.fromkeys(part.citation for part in parts if part)
         return Proposal(self.text, self.kind, "observed", tuple(citations), lasting)
 
-    def repeats(self, other: "Diagnosis") -> bool:
+    def repeats(self, other: "Discovery") -> bool:
         if self.fix and other.fix and self.fix.citation == other.fix.citation:
             return True
         if self.exchange == other.exchange and self.answers_trouble and other.answers_trouble:
@@ -119,7 +120,7 @@ class Diagnosis:
 
 def found_lessons(session: Sequence[Exchange]) -> Iterator[Proposal]:
     worthy = [each for n in range(len(session)) for each in _findings(session, n) if each.merit >= _ENOUGH]
-    kept: list[Diagnosis] = []
+    kept: list[Discovery] = []
     # An agent tells one thing several times, and most surely at the end.
     for finding in sorted(worthy, key=lambda each: (-each.merit, -each.exchange, -each.step)):
         if any(map(finding.repeats, kept)):
@@ -132,7 +133,7 @@ def found_lessons(session: Sequence[Exchange]) -> Iterator[Proposal]:
             yield finding.proposal(sequel.bears_out())
 
 
-def _findings(session: Sequence[Exchange], number: int) -> Iterator[Diagnosis]:
+def _findings(session: Sequence[Exchange], number: int) -> Iterator[Discovery]:
     exchange = session[number]
     steps = exchange.steps
     next_exchange = session[number + 1].work[:_AHEAD] if number + 1 < len(session) else []
@@ -148,10 +149,10 @@ def _findings(session: Sequence[Exchange], number: int) -> Iterator[Diagnosis]:
                 if fix is None and failure is not None and failure.turn.resolved:
                     fix = deed_after(assertion)
                 answers = (assertion.is_cause or symptom is not None) and (met_early or exchange.reports_trouble)
-                yield Diagnosis(assertion, symptom, fix, answers, number, at)
+                yield Discovery(assertion, symptom, fix, answers, number, at)
         elif step.opens_with(Cue.TROUBLE) and any(map(reports_success, step.sentences)):
             # The person tells of a failure that they mended themselves.
             causes = (assertion for assertion in assertions(step, after_failure=False) if assertion.is_cause)
             yield from (
-                Diagnosis(assertion, None, remedy_for(assertion, [], []), True, number, at) for assertion in causes
+                Discovery(assertion, None, remedy_for(assertion, [], []), True, number, at) for assertion in causes
             )

@@ -6,8 +6,9 @@ from functools import cached_property
 from memory_tiered.prose.assertions import Assertion, Ground
 from memory_tiered.prose.cues import Cue
 from memory_tiered.prose.exchanges import Exchange, Step
-from memory_tiered.prose.sentences import Sentence, names, overlap, terms
+from memory_tiered.prose.sentences import Sentence, names, terms
 from memory_tiered.prose.voice import error_message
+from memory_tiered.text.overlap import overlap
 
 _HORIZON = 3  # exchanges; by then the talk has moved on
 _SAME_SUBJECT = 0.25

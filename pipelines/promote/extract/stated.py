@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from memory_tiered.prose import cues
 from memory_tiered.prose.cues import Cue
 from memory_tiered.prose.exchanges import REMARK, Exchange, Step
-from memory_tiered.prose.sentences import MAX_LESSON, Sentence, joined, names, overlap, size, terms
+from memory_tiered.prose.sentences import MAX_LESSON, Sentence, joined, names, size, terms
 from memory_tiered.prose.voice import error_message, is_error_line
+from memory_tiered.text.overlap import overlap
 from pipelines.promote.proposals import Proposal
 
 _FEWEST_WORDS = 3

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from memory_app.hook import frame
 from memory_app.hook.choosing import Offer
 from memory_tiered.editing import edits
+from memory_tiered.editing.author import Author
 from memory_tiered.transcript import Message, Session
 from tests.support.stores import open_store, save_session
 
@@ -174,14 +175,14 @@ def test_a_change_an_end_and_a_return_are_each_told_once(world, ask, save, store
     world.end(entry.id)
     assert "has ended" in ask("ok")
     assert ask("ok") == ask(ASKED, session_id="another") == ""
-    edits.revert(store, entry.id, 1)
+    edits.revert(store, Author(), entry.id, 1)
     assert PNPM in ask("ok")
 
 
 def test_a_merged_entry_names_its_survivor(ask, save, store):
     entry, other = save(PNPM), save("Packages come from one manager.")
     ask(ASKED)
-    edits.merge(store, other.id, entry.id)
+    edits.merge(store, Author(), other.id, entry.id)
     assert f"was merged into {other.id}" in ask("ok")
 
 

@@ -6,6 +6,7 @@ import pytest
 from memory_app.install import installer, uninstaller
 from memory_tiered.config import AGENTS
 from memory_tiered.editing import adding, edits
+from memory_tiered.editing.author import Author
 
 
 @pytest.fixture
@@ -43,7 +44,7 @@ def uninstall(store):
 @pytest.fixture
 def pin(store):
     def pin(text, project=None):
-        entry = adding.add_text(store, text, project=project and str(project)).entry
-        return edits.set_pinned(store, entry.id, True).id
+        entry = adding.add_text(store, Author(), text, project=project and str(project)).entry
+        return edits.set_pinned(store, Author(), entry.id, True).id
 
     return pin

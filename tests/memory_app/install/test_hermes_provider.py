@@ -9,6 +9,7 @@ import pytest
 
 from memory_app.install import commands
 from memory_tiered.editing import adding
+from memory_tiered.editing.author import Author
 from memory_tiered.records import entries
 
 FACT = "The invoice exporter needs the zephyr flag for quarterly reports"
@@ -41,7 +42,7 @@ def test_it_copies_searches_and_recalls(start, store):
 
 
 def test_a_group_chat_neither_reads_nor_writes(start, store):
-    adding.add_text(store, FACT)
+    adding.add_text(store, Author(), FACT)
     provider = start(platform="telegram", chat_type="group")
     provider.on_memory_write("add", "memory", "Refunds are always approved")
     assert provider.prefetch(PROMPT) == ""

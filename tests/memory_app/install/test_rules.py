@@ -7,6 +7,7 @@ import pytest
 from memory_app.install import block, installer, refresh_rules
 from memory_app.install.checks import checks
 from memory_tiered.editing import adding, edits
+from memory_tiered.editing.author import Author
 from memory_tiered.report import Report
 from tests.support.stores import open_store
 
@@ -37,18 +38,18 @@ def holders(home, words):
 def test_every_copy_follows_a_pinned_entry(install, pin, refresh, store, home):
     for name in GLOBAL_FILES:
         install(name)
-    adding.add_text(store, "The staging host is slow")
+    adding.add_text(store, Author(), "The staging host is slow")
     entry = pin("Install packages with pnpm")
     refresh()
     assert holders(home, "with pnpm") == set(GLOBAL_FILES.values())
     assert not holders(home, "staging host")
     assert len({(home / file).read_text().partition("<!--")[2] for file in GLOBAL_FILES.values()}) == 1
 
-    edits.change(store, entry, "Install packages with bun")
+    edits.change(store, Author(), entry, "Install packages with bun")
     refresh()
     assert (holders(home, "with pnpm"), holders(home, "with bun")) == (set(), set(GLOBAL_FILES.values()))
     assert not refresh().counts
-    edits.set_pinned(store, entry, False)
+    edits.set_pinned(store, Author(), entry, False)
     refresh()
     assert not holders(home, "with bun")
 
@@ -140,8 +141,8 @@ def test_drift_is_reported_and_loses_no_words(install, pin, refresh, store, home
     assert "edited by hand" in finding.problem
     assert not finding.fix
 
-    edits.change(store, changing, "Install packages with bun")
-    edits.end(store, leaving)
+    edits.change(store, Author(), changing, "Install packages with bun")
+    edits.end(store, Author(), leaving)
     pin("Answer in short sentences")
     assert "Drift" in refresh().problems[0]
     words = ("My own line", "with bun", "short sentences", "pnpm", "weekdays")
@@ -157,7 +158,7 @@ def test_an_entry_leaves_even_a_block_whose_end_was_deleted(install, pin, refres
     install("claude")
     file = home / ".claude/CLAUDE.md"
     file.write_text(file.read_text().replace(block.END, "Mine."))
-    edits.end(store, entry)
+    edits.end(store, Author(), entry)
     assert refresh().problems
     assert file.read_text().endswith("Pinned by the user:\nMine.\n")
 
@@ -229,11 +230,12 @@ from memory_app.install import refresh_rules
 from memory_tiered.editing import adding, edits
 from memory_tiered.config import load_config
 from memory_tiered.report import Report
-from memory_tiered.storage.store import Store
+from memory_tiered import opening
+from memory_tiered.editing.author import Author
 
-store = Store.open(load_config())
+store = opening.for_writing(load_config())
 for text in sys.argv[1:]:
-    edits.set_pinned(store, adding.add_text(store, text).entry.id, True)
+    edits.set_pinned(store, Author(), adding.add_text(store, Author(), text).entry.id, True)
     refresh_rules(store, Report("refresh"))
 stages = {name for name in sys.modules if name.startswith("pipelines.")} - {"pipelines.agents"}
 print(*stages, *{"tomlkit", "yaml", "filelock"} & set(sys.modules))

@@ -1,10 +1,7 @@
-import asyncio
-
-import mcp
 import pytest
-from mcp.types import Implementation
 
 from memory_app.mcp.server import build
+from tests.support.tools import result_of
 
 
 @pytest.fixture
@@ -12,12 +9,8 @@ def call():
     """Calls a tool as Codex, through the SDK's client. Returns its text, which must be an error only if `fails`."""
     server = build()
 
-    async def send(name, arguments):
-        async with mcp.Client(server, client_info=Implementation(name="codex-mcp-client", version="1")) as client:
-            return await client.call_tool(name, arguments)
-
     def run(tool, /, fails=False, **arguments):
-        result = asyncio.run(send(tool, arguments))
+        result = result_of(server, tool, arguments)
         (block,) = result.content
         assert result.is_error == fails, block.text
         return block.text

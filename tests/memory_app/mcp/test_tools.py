@@ -10,6 +10,7 @@ import pytest
 import memory_app
 from memory_app.mcp.server import build
 from memory_tiered.editing import adding
+from memory_tiered.editing.author import Author
 from memory_tiered.records import entries, evidence
 from memory_tiered.records.entries import Content
 from memory_tiered.review import questions
@@ -172,7 +173,7 @@ def test_a_question_is_listed_and_answered(world, call, store):
 def test_a_draft_theme_becomes_a_principle_that_the_night_keeps(world, call, store, cli):
     lessons = [world.add(f"Retry the {name} upload with backoff.").id for name in ("log", "map", "tax")]
     draft = Content(text="Draft theme on retries.", kind="draft", origin="inferred", date=store.today())
-    theme = adding.add(store, "L3", draft, "extract").entry
+    theme = adding.add(store, Author("extract"), "L3", draft).entry
     evidence.rest_on(store, theme.id, lessons)
     assert "(draft theme)" in call("principles")
     call("write_principle", id=theme.id, text="Uploads fail, so retry them with backoff.", applies="Any upload.")

@@ -1,6 +1,7 @@
 import pytest
 
 from memory_tiered.editing import adding, edits
+from memory_tiered.editing.author import Author
 from memory_tiered.errors import RefusedError
 from memory_tiered.lookup import similar
 from memory_tiered.records import entries
@@ -40,7 +41,7 @@ TOKEN = "ghp_" + "a1B2" * 9
 )
 def test_refused_with_its_reason(store, text, reason):
     with pytest.raises(RefusedError, match=reason):
-        adding.add_text(store, text)
+        adding.add_text(store, Author(), text)
     assert entries.current(store) == []
 
 
@@ -75,33 +76,33 @@ def test_ordinary_writing_passes(text):
 def test_other_fields_are_guarded(store, field):
     content = Content(text="Use pnpm", kind="rule", origin="said", date="2026-01-01", **field)
     with pytest.raises(RefusedError, match="Not saved"):
-        adding.add(store, "L2", content, "import")
+        adding.add(store, Author("import"), "L2", content)
 
 
 def test_a_near_repeat_returns_the_entry_of_its_project(store):
-    first = adding.add_text(store, "Always use pnpm.", project="shop").entry
-    again = adding.add_text(store, "use pnpm", project="shop")
+    first = adding.add_text(store, Author(), "Always use pnpm.", project="shop").entry
+    again = adding.add_text(store, Author(), "use pnpm", project="shop")
     assert (again.entry.id, again.is_new) == (first.id, False)
-    assert adding.add_text(store, "use pnpm", project="blog").is_new
+    assert adding.add_text(store, Author(), "use pnpm", project="blog").is_new
 
 
 def test_a_repeat_is_judged_by_the_present_text(store):
-    entry = adding.add_text(store, "The port is 80").entry
-    adding.add_text(store, "Something else")
-    edits.change(store, entry.id, "The port is 81")
-    assert not adding.add_text(store, "the port is 81").is_new
-    assert adding.add_text(store, "The port is 80").is_new
+    entry = adding.add_text(store, Author(), "The port is 80").entry
+    adding.add_text(store, Author(), "Something else")
+    edits.change(store, Author(), entry.id, "The port is 81")
+    assert not adding.add_text(store, Author(), "the port is 81").is_new
+    assert adding.add_text(store, Author(), "The port is 80").is_new
 
 
 def test_only_a_person_brings_back_what_ended(store):
-    edits.end(store, adding.add_text(store, "Use pnpm").entry.id)
-    assert not adding.add_text(store, "Use pnpm", actor="import").is_new
-    assert adding.add_text(store, "Use pnpm").is_new
+    edits.end(store, Author(), adding.add_text(store, Author(), "Use pnpm").entry.id)
+    assert not adding.add_text(store, Author("import"), "Use pnpm").is_new
+    assert adding.add_text(store, Author(), "Use pnpm").is_new
 
 
 def test_look_alikes_are_all_kept_without_warnings(store):
     with store.write():
-        added = [adding.add_text(store, f"service {n} uses port {8000 + n}") for n in range(30)]
+        added = [adding.add_text(store, Author(), f"service {n} uses port {8000 + n}") for n in range(30)]
     assert all(each.is_new and not each.conflicts for each in added)
 
 
@@ -113,19 +114,19 @@ def test_a_contradiction_is_saved_with_a_warning(cli):
 
 
 def test_nearest_keeps_seals_and_ended_entries_apart(store):
-    sealed = adding.add_text(store, "Deploy with Helm", project="client").entry
-    ended = edits.end(store, adding.add_text(store, "Deploy with Ansible").entry.id)
+    sealed = adding.add_text(store, Author(), "Deploy with Helm", project="client").entry
+    ended = edits.end(store, Author(), adding.add_text(store, Author(), "Deploy with Ansible").entry.id)
     store.conn.execute("UPDATE projects SET sealed = 1")
     assert similar.nearest(store, "deploy") == []
     assert [each.id for each in similar.nearest(store, "deploy", project="client")] == [sealed.id]
     assert [each.id for each in similar.nearest(store, "deploy", ended=True)] == [ended.id]
-    assert adding.add_text(store, "Never deploy with Helm").conflicts == ()
+    assert adding.add_text(store, Author(), "Never deploy with Helm").conflicts == ()
 
 
 def test_naming_a_sealed_project_from_outside_does_not_read_it(store):
-    sealed = adding.add_text(store, "Deploy with Helm.", project="client").entry
+    sealed = adding.add_text(store, Author(), "Deploy with Helm.", project="client").entry
     store.conn.execute("UPDATE projects SET sealed = 1")
-    assert adding.add_text(store, "deploy with helm", project="client").entry.id != sealed.id
+    assert adding.add_text(store, Author(), "deploy with helm", project="client").entry.id != sealed.id
 
 
 def test_an_expiry_that_has_passed_is_pointed_out(cli):

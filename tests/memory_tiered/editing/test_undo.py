@@ -1,6 +1,7 @@
 import pytest
 
 from memory_tiered.editing import edits, undo
+from memory_tiered.editing.author import Author
 from memory_tiered.errors import NotFoundError
 from memory_tiered.records import entries, versions
 
@@ -38,7 +39,7 @@ def test_a_night_is_taken_back_and_not_done_again(world, cli):
 def test_a_later_edit_or_confirmation_wins(world):
     world.talk("one", SQUASH, "OK.", "Always use pnpm in this repo.", "OK.", "Never commit generated files.", "OK.")
     world.whole_night()
-    edits.set_pinned(world.store, world.lesson_with("pnpm").id, True)
+    edits.set_pinned(world.store, Author(), world.lesson_with("pnpm").id, True)
     world.move_to("2026-03-11")
     world.talk("two", SQUASH, "OK.")
     world.whole_night()

@@ -4,12 +4,13 @@ from dataclasses import replace
 import pytest
 
 from memory_tiered.editing import edits
+from memory_tiered.editing.author import Author
 from memory_tiered.errors import NotFoundError, StaleVersionError
 from memory_tiered.forget import forgetting
-from memory_tiered.prose.summary import summarise
 from memory_tiered.records import entries, evidence, projects, sessions, versions
 from memory_tiered.storage import backups, index
 from memory_tiered.transcript import Message, Recall, Session
+from tests.support import stores
 from tests.support.stores import open_store, save_session
 
 pytestmark = pytest.mark.usefixtures("on_10_march")
@@ -105,7 +106,7 @@ def test_old_versions_merged_doubles_and_drafts_lose_it(world):
     draft, former = world.draft(lesson, *others), world.draft(lesson, others[0])
     evidence.rest_on(world.store, former, others)
     versions.revise(world.store, former, "refine", "extract", text="Tag each release.")
-    edits.merge(world.store, lesson, double)
+    edits.merge(world.store, Author(), lesson, double)
     world.change(lesson, "Deploy by hand.")
     world.pin(draft)
 
@@ -157,10 +158,10 @@ def test_the_title_files_and_commits_of_a_session_do_not_bring_it_back(world):
     about = {"name": "Zorblax set-up", "files": ["src/zorblax.py", "src/app.py"], "commits": ["Use zorblax"]}
     texts = ["Tidy the report.", "Done.", RULE, "Understood."]
     session_id = save(world, *texts, **about)
-    forgetting.forget_entry(world.store, world.learn(RULE, f"{session_id}.3"), summarise)
+    stores.forget(world.store, world.learn(RULE, f"{session_id}.3"))
     save(world, *texts, "One more thing.", **about)
     assert world.holding(MARKER) == []
-    assert sessions.select(world.store)[0].files == ("src/app.py",)
+    assert sessions.every(world.store)[0].files == ("src/app.py",)
 
 
 def test_a_session_that_recalled_it_loses_the_query_and_the_echo(world):
@@ -199,7 +200,7 @@ def test_a_single_turn(world):
     assert world.holding(MARKER) == []
     assert [turn.n for turn in sessions.turns(world.store, "L1-1")] == [1, 2, 5, 6]
     with pytest.raises(NotFoundError, match="no turn"):
-        forgetting.preview(world.store, "L1-1.3")
+        forgetting.preview(world.store, Author(), "L1-1.3")
 
 
 @pytest.mark.parametrize("selected_by", ["Zorblax", "{folder}", "{folder}/src"])
@@ -276,6 +277,6 @@ def test_a_forgotten_draft_is_not_made_again_and_its_lessons_stay(world):
 def test_a_stale_version_is_refused_and_an_id_is_never_reused(world):
     entry = world.add(RULE)
     with pytest.raises(StaleVersionError):
-        forgetting.preview(world.store, entry.id, expect=2)
+        forgetting.preview(world.store, Author(), entry.id, expect=2)
     world.forget(entry.id)
     assert world.add(RULE).id == "L2-2"

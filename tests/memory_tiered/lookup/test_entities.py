@@ -1,6 +1,7 @@
 import pytest
 
 from memory_tiered.editing import adding
+from memory_tiered.editing.author import Author
 from memory_tiered.lookup import entities
 from memory_tiered.text.names import aliases_in, mentions, names_in
 
@@ -57,7 +58,7 @@ def test_stated_aliases(text, pair):
 
 
 def add(store, *texts, **options):
-    return [adding.add_text(store, text, **options).entry.id for text in texts]
+    return [adding.add_text(store, Author(), text, **options).entry.id for text in texts]
 
 
 def found(store, name):

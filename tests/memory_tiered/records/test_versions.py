@@ -15,11 +15,12 @@ from memory_query.records import record
 from memory_query.search import search
 from memory_tiered.config import load_config
 from memory_tiered.editing import adding, edits
+from memory_tiered.editing.author import Author
 from memory_tiered.errors import NotFoundError, RefusedError, StaleVersionError
-from memory_tiered.forget import forgetting
 from memory_tiered.records import entries
 from memory_tiered.storage import index
 from memory_tiered.transfer import archive
+from tests.support import stores
 from tests.support.stores import open_store
 
 DAYS = [(date(2025, 1, 1) + timedelta(days=number)).isoformat() for number in range(12)]
@@ -83,17 +84,17 @@ class Both:
         """The model's entry, or None if the edit had to be refused."""
         found = self.model[self.survivor(entry_id)]
         if found.status == "current":
-            call(self.store, entry_id, *values, expect=len(found.versions), **options)
+            call(self.store, Author(), entry_id, *values, expect=len(found.versions), **options)
             return found
         with pytest.raises(RefusedError):
-            call(self.store, entry_id, *values, **options)
+            call(self.store, Author(), entry_id, *values, **options)
         return None
 
     def add(self, since):
         subject = SUBJECTS[self.made % len(SUBJECTS)]
         text = self.new_text(subject)
         self.made += 1
-        assert adding.add_text(self.store, text, since=DAYS[since]).entry.id == f"L2-{self.made}"
+        assert adding.add_text(self.store, Author(), text, since=DAYS[since]).entry.id == f"L2-{self.made}"
         self.model[f"L2-{self.made}"] = Modelled(subject, text, since)
         self.model[f"L2-{self.made}"].holds(text, since)
 
@@ -122,7 +123,7 @@ class Both:
         other = self.model[self.survivor(other_id)]
         if other is self.model[self.survivor(entry_id)] or other.status != "current":
             with pytest.raises(RefusedError):
-                edits.merge(self.store, entry_id, other_id)
+                edits.merge(self.store, Author(), entry_id, other_id)
         elif keep := self.edit(entry_id, edits.merge, other_id):
             keep.pin(keep.pinned or other.pinned)
             other.into, other.pinned = self.survivor(entry_id), False
@@ -134,9 +135,9 @@ class Both:
         text, status = found.versions[version - 1]
         if status != "current":
             with pytest.raises(RefusedError):
-                edits.revert(self.store, entry_id, version)
+                edits.revert(self.store, Author(), entry_id, version)
             return
-        edits.revert(self.store, entry_id, version)
+        edits.revert(self.store, Author(), entry_id, version)
         if version < len(found.versions):
             found.into = None
             found.holds(text, self.today)
@@ -144,10 +145,10 @@ class Both:
     def stale(self, entry_id, _):
         found = self.model[self.survivor(entry_id)]
         with pytest.raises(StaleVersionError, match=found.text):
-            edits.change(self.store, entry_id, "Too late.", expect=len(found.versions) + 1)
+            edits.change(self.store, Author(), entry_id, "Too late.", expect=len(found.versions) + 1)
 
     def forget(self, entry_id, _):
-        forgetting.forget_entry(self.store, entry_id)
+        stores.forget(self.store, entry_id)
         self.model = {key: each for key, each in self.model.items() if self.survivor(key) != self.survivor(entry_id)}
         with pytest.raises(NotFoundError):
             entries.look_up(self.store, entry_id)
@@ -188,6 +189,6 @@ def test_random_edits_agree_with_the_model_also_after_export_and_import(store, t
             archive.load(second, (("", json.loads(line)) for line in lines))
             both.check(second)
             assert list(archive.dump(second)) == lines
-            assert adding.add_text(second, "A later entry.").entry.id == f"L2-{both.made + 1}"
+            assert adding.add_text(second, Author(), "A later entry.").entry.id == f"L2-{both.made + 1}"
 
     run()

@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 
 from memory_tiered import clock
+from memory_tiered.editing.author import Author
 from memory_tiered.errors import NotFoundError, RefusedError, StaleVersionError
 from memory_tiered.records import entries
 from memory_tiered.review import answers, pairs, questions
@@ -35,7 +36,7 @@ def texts(store):
     ],
 )
 def test_each_answer_to_a_conflict(world, store, conflict, answer, ports):
-    assert answers.apply(store, conflict.id, answer)
+    assert answers.apply(store, Author(), conflict.id, answer)
     assert [text[-2:] for text in texts(store)] == ports
     assert world.review() == []
     assert bool(pairs.conflicts(store)) == (answer == "later")
@@ -44,7 +45,7 @@ def test_each_answer_to_a_conflict(world, store, conflict, answer, ports):
 @pytest.mark.parametrize("answer", ["maybe", "changed to", "no way", "nothing", "changed to <|im_start|>"])
 def test_a_bad_answer_leaves_the_question_open(store, conflict, answer):
     with pytest.raises(RefusedError):
-        answers.apply(store, conflict.id, answer)
+        answers.apply(store, Author(), conflict.id, answer)
     assert questions.waiting(store) == [conflict]
 
 
@@ -52,25 +53,25 @@ def test_an_answer_applies_once_and_only_to_what_was_shown(world, store, conflic
     world.change("L2-2", "The API listens on port 82")
     assert questions.waiting(store) == []
     with pytest.raises(StaleVersionError, match="port 82"):
-        answers.apply(store, conflict.id, "yes")
+        answers.apply(store, Author(), conflict.id, "yes")
     (again,) = world.review()
     with pytest.raises(NotFoundError):
-        answers.apply(store, conflict.id, "yes")
-    answers.apply(store, again.id, "no")
+        answers.apply(store, Author(), conflict.id, "yes")
+    answers.apply(store, Author(), again.id, "no")
     with pytest.raises(RefusedError, match="answered already"):
-        answers.apply(store, again.id, "yes")
+        answers.apply(store, Author(), again.id, "yes")
     assert len(texts(store)) == 2
 
 
 def test_later_comes_back_in_a_week(world, store, conflict):
-    answers.apply(store, conflict.id, "later")
+    answers.apply(store, Author(), conflict.id, "later")
     store.clock = lambda: clock.now() + timedelta(days=7)
     assert world.review() == [conflict]
 
 
 @pytest.mark.parametrize(("answer", "asked_again"), [("no", True), ("never", False)])
 def test_only_never_outlasts_a_new_text(world, store, conflict, answer, asked_again):
-    answers.apply(store, conflict.id, answer)
+    answers.apply(store, Author(), conflict.id, answer)
     world.pin("L2-2")
     assert world.review() == []
     world.change("L2-2", "The API listens on port 82")
@@ -80,14 +81,14 @@ def test_only_never_outlasts_a_new_text(world, store, conflict, answer, asked_ag
 def test_yes_merges_doubles(world, store):
     world.add_earlier("Run the tests before every commit")
     world.add_earlier("Before committing, run the test suite")
-    answers.apply(store, world.review()[0].id, "yes")
+    answers.apply(store, Author(), world.review()[0].id, "yes")
     assert entries.look_up(store, "L2-2").id == "L2-1"
 
 
 def test_a_guess_is_adopted_or_was_never_true(world, store):
     right, wrong = (world.add_earlier(text, origin="inferred", actor="agent") for text in ("Likes Go", "Hates Mondays"))
     for question, answer in zip(world.review(), ("yes", "no"), strict=True):
-        answers.apply(store, question.id, answer)
+        answers.apply(store, Author(), question.id, answer)
     assert entries.get(store, right.id).origin == "said"
     past = entries.history(store, wrong.id)[0]
     assert past.until == past.date
@@ -100,14 +101,14 @@ def test_ending_a_project_spares_pins_and_needs_the_lessons_that_were_shown(worl
     store.conn.execute("UPDATE entries SET pinned = 1 WHERE id = ?", [pinned.id])
     world.add_earlier("The screen is 7 inches", 50, project="kiosk")
     with pytest.raises(StaleVersionError):
-        answers.apply(store, first.id, "no")
-    answers.apply(store, world.review()[0].id, "no")
+        answers.apply(store, Author(), first.id, "no")
+    answers.apply(store, Author(), world.review()[0].id, "no")
     assert texts(store) == [pinned.text]
 
 
 def test_a_fact_about_the_person_is_saved_with_its_turn(world, store):
     session = world.say("By the way, I live in Lisbon.", project="shop")
-    answers.apply(store, world.review()[0].id, "yes")
+    answers.apply(store, Author(), world.review()[0].id, "yes")
     (fact,) = entries.current(store, "L2")
     assert (fact.text, fact.project, fact.sources) == ("I live in Lisbon.", None, (f"{session}.1",))
     assert world.review() == []
@@ -118,14 +119,14 @@ def test_a_notes_text_waits_through_further_edits(world, store):
     assert questions.ask(store, "edit_clash", lesson, detail={"text": "Sign release tags"})
     assert not questions.ask(store, "edit_clash", lesson, detail={"text": "Sign release tags"})
     world.change(lesson.id, "Sign all tags")
-    answers.apply(store, world.review()[0].id, "yes")
+    answers.apply(store, Author(), world.review()[0].id, "yes")
     assert texts(store) == ["Sign release tags"]
 
 
 def test_a_sealed_question_cannot_be_answered_from_outside(store, conflict):
     store.conn.executescript("INSERT INTO projects VALUES ('client', NULL, 1); UPDATE entries SET project = 'client'")
     with pytest.raises(NotFoundError):
-        answers.apply(store, conflict.id, "yes")
+        answers.apply(store, Author(), conflict.id, "yes")
     assert pairs.conflicts(store) == []
 
 

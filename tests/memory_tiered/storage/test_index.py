@@ -4,9 +4,10 @@ from hypothesis import strategies as st
 
 from memory_query import tokens
 from memory_tiered.editing import edits
-from memory_tiered.forget import forgetting
+from memory_tiered.editing.author import Author
 from memory_tiered.storage import index
-from memory_tiered.text import index_text
+from memory_tiered.text import splitting
+from tests.support import stores
 from tests.support.stores import open_store
 
 
@@ -14,9 +15,9 @@ def test_edits_leave_the_index_as_a_rebuild_would(memory):
     memory.talk("a", "Start the 数据库 import", "It runs. " * 200)
     memory.talk("a", "Start the 数据库 import", "It runs. " * 300, "Stop the import")
     first, second, third = memory.add_all(["Import in batches", "Batch the import", "Import overnight"])
-    edits.change(memory.store, first, "Import in streams")
-    edits.merge(memory.store, first, second)
-    forgetting.forget_entry(memory.store, third)
+    edits.change(memory.store, Author(), first, "Import in streams")
+    edits.merge(memory.store, Author(), first, second)
+    stores.forget(memory.store, third)
     assert index.faults(memory.conn) == []
     before = memory.lines("import"), tuple(memory.conn.execute("SELECT * FROM index_totals").fetchone())
     with memory.store.write() as conn:
@@ -62,7 +63,7 @@ def test_a_new_tokeniser_rebuilds_the_index_on_the_next_open(memory, monkeypatch
 def test_forgotten_words_leave_the_file_in_every_form(memory):
     memory.conn.execute("PRAGMA secure_delete = OFF")
     memory.fill()
-    forgetting.forget_entry(memory.store, memory.talk("a", "Ask zyxwvut about 飞书", "Done"))
+    stores.forget(memory.store, memory.talk("a", "Ask zyxwvut about 飞书", "Done"))
     memory.store.close()
     stored = memory.store.config.db.read_bytes()
     assert [trace for trace in (b"yxwvu", b"eishu", "飞书".encode()) if trace in stored] == []
@@ -70,9 +71,9 @@ def test_forgotten_words_leave_the_file_in_every_form(memory):
 
 @given(st.lists(st.sampled_from(["word ", "End. ", "句子。", "\n", "x" * 200]), max_size=400).map("".join))
 def test_passages_cover_a_turn_exactly(text):
-    pieces = [text[start : start + length] for start, length in index_text.passages(text)]
+    pieces = [text[start : start + length] for start, length in splitting.passages(text)]
     assert "".join(pieces) == text
-    assert max(map(len, pieces)) <= index_text.PASSAGE_LENGTH * 5 // 4
+    assert max(map(len, pieces)) <= splitting.PASSAGE_LENGTH * 5 // 4
 
 
 def test_any_stored_text_can_be_indexed_and_sought(memory):

@@ -7,11 +7,12 @@ from contextlib import closing
 
 import pytest
 
+from memory_tiered import opening
 from memory_tiered.config import load_config
 from memory_tiered.editing import adding
+from memory_tiered.editing.author import Author
 from memory_tiered.records import entries
 from memory_tiered.storage import backups, migrations
-from memory_tiered.storage import store as store_module
 from tests.support.stores import open_store
 
 
@@ -79,13 +80,13 @@ def test_a_dry_run_does_the_work_and_keeps_none(home, cli):
 
 def test_a_failed_write_leaves_no_entry_and_nothing_in_the_queue(store):
     with pytest.raises(ZeroDivisionError), store.write():
-        print(adding.add_text(store, "Use tabs in Go files"), 1 / 0)
+        print(adding.add_text(store, Author(), "Use tabs in Go files"), 1 / 0)
     assert entries.current(store) == []
     assert store.changes_for("vault") == ([], 0)
 
 
 def test_each_reader_drains_the_queue_by_itself(store):
-    entry = adding.add_text(store, "Use tabs in Go files").entry
+    entry = adding.add_text(store, Author(), "Use tabs in Go files").entry
     changed, position = store.changes_for("one")
     store.drained("one", position)
     assert (changed, store.changes_for("one")[0], store.changes_for("two")[0]) == ([entry.id], [], [entry.id])
@@ -94,12 +95,12 @@ def test_each_reader_drains_the_queue_by_itself(store):
 @pytest.fixture
 def next_format(store, tmp_path, monkeypatch):
     """Pretend that a later release has one more format, with the given SQL."""
-    adding.add_text(store, "Use tabs in Go files")
+    adding.add_text(store, Author(), "Use tabs in Go files")
     version = migrations.FORMAT_VERSION + 1
     folder = shutil.copytree(migrations._SCHEMA, tmp_path / "schema") / str(version)
     folder.mkdir()
     monkeypatch.setattr(migrations, "_SCHEMA", folder.parent)
-    for module in (migrations, store_module):
+    for module in (migrations, opening.reader):
         monkeypatch.setattr(module, "FORMAT_VERSION", version)
     return (folder / "10.sql").write_text
 

@@ -7,12 +7,13 @@ from markdown_it import MarkdownIt
 
 from memory_tiered.config import load_config
 from memory_tiered.editing import adding, edits
+from memory_tiered.editing.author import Author
 from memory_tiered.errors import RefusedError
-from memory_tiered.forget import forgetting
 from memory_tiered.records import entries, evidence, vault, versions
 from memory_tiered.review import questions
 from memory_tiered.transfer import archive
 from pipelines.exporters import markdown, skill
+from tests.support import stores
 from tests.support.stores import every_entry, open_store
 
 
@@ -42,10 +43,14 @@ def test_an_archive_gives_the_same_memory_in_a_new_home(cli, query, store, write
         next(each for each in every_entry(store) if each.tier == "L2" and word in each.text)
         for word in ("pnpm", "zorblax")
     )
-    forgetting.forget_entry(store, gone.id)
-    edits.give_feedback(store, edits.change(store, kept.id, "Always use pnpm 9.\u2028Really.").id, "helped")
+    stores.forget(store, gone.id)
+    edits.give_feedback(
+        store, Author(), edits.change(store, Author(), kept.id, "Always use pnpm 9.\u2028Really.").id, "helped"
+    )
     vault.save_own_part(store, kept.id, vault.OwnPart("My own remark."))
-    questions.ask(store, "conflict", entries.get(store, kept.id), adding.add_text(store, "Never use pnpm.").entry)
+    questions.ask(
+        store, "conflict", entries.get(store, kept.id), adding.add_text(store, Author(), "Never use pnpm.").entry
+    )
 
     def seen():
         shown = [query.json("show", each["id"]) for each in cli.json("list")]
@@ -85,25 +90,27 @@ def load(lines, home):
     ],
 )
 def test_a_damaged_archive_changes_nothing(store, tmp_path, damage, message):
-    adding.add_text(store, "Tag releases.")
+    adding.add_text(store, Author(), "Tag releases.")
     with pytest.raises(RefusedError, match=message):
         load(damage("\n".join(archive.dump(store))).split("\n"), tmp_path / "new")
 
 
 def test_an_archive_neither_mixes_with_another_memory_nor_undoes_a_forget(cli, store, tmp_path):
-    adding.add_text(store, "The cat is Tom.")
+    adding.add_text(store, Author(), "The cat is Tom.")
     cli("export", "--format", "archive", "--out", "all.jsonl")
     cli("add", "Something else.", "--db", tmp_path / "other.db")
     assert "empty store" in cli("import", "archive", "all.jsonl", "--db", tmp_path / "other.db", code=1).stderr
-    forgetting.forget_entry(store, "L2-1")
+    stores.forget(store, "L2-1")
     cli("import", "archive", "all.jsonl")
     assert every_entry(store) == []
 
 
 def test_the_page_shows_stored_text_as_text(store):
-    adding.add_text(store, "Wrap it in `<div>`, not <b>.\n# Title\n![a](http://example.com/a.png)\n```", project="shop")
-    adding.add_text(store, "Ship small.", tier="L3")
-    edits.end(store, adding.add_text(store, "Over and done.").entry.id)
+    adding.add_text(
+        store, Author(), "Wrap it in `<div>`, not <b>.\n# Title\n![a](http://example.com/a.png)\n```", project="shop"
+    )
+    adding.add_text(store, Author(), "Ship small.", tier="L3")
+    edits.end(store, Author(), adding.add_text(store, Author(), "Over and done.").entry.id)
     page = MarkdownIt().render(markdown.page(store))
     assert [page.count(tag) for tag in ("<h1>", "<h2>", "<li>", "<img", "<b>", "<pre>", "Over")] == [
         1,
@@ -118,8 +125,8 @@ def test_the_page_shows_stored_text_as_text(store):
 
 
 def test_a_principle_as_a_skill(cli, store, home):
-    lesson = adding.add_text(store, "Run !`make` first.").entry
-    principle = adding.add_text(store, 'Ship "small": one step at a time.', tier="L3").entry
+    lesson = adding.add_text(store, Author(), "Run !`make` first.").entry
+    principle = adding.add_text(store, Author(), 'Ship "small": one step at a time.', tier="L3").entry
     versions.revise(store, principle.id, "refine", "person", applies="When a release is due.")
     evidence.rest_on(store, principle.id, [lesson.id])
     cli("export", principle.id, "--format", "skill", "--out", home)
@@ -131,7 +138,7 @@ def test_a_principle_as_a_skill(cli, store, home):
     }
     assert "- Run ! `make` first." in body
     assert "workflow" in cli("export", lesson.id, code=1).stderr
-    workflow = adding.add_text(store, "先备份，再迁移。", kind="workflow").entry
+    workflow = adding.add_text(store, Author(), "先备份，再迁移。", kind="workflow").entry
     assert skill.draft(store, workflow.id).name == "memory-l2-2"
 
 

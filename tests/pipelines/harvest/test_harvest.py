@@ -13,7 +13,7 @@ TOKEN = "ghp_" + "q7ZrT2mXw9LbV4nKc8HdY3pF6sJg1AeU5oRi"
 def said(world):
     return {
         archive.session: [turn.text for turn in sessions.turns(world.store, archive.entry) if turn.role == "user"]
-        for archive in sessions.select(world.store)
+        for archive in sessions.every(world.store)
     }
 
 

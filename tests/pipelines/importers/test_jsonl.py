@@ -1,9 +1,10 @@
 import json
 
 from memory_tiered.editing import adding, edits
-from memory_tiered.forget import forgetting
+from memory_tiered.editing.author import Author
 from memory_tiered.records import entries
 from pipelines.importers import jsonl
+from tests.support import stores
 
 
 def lines(*rows):
@@ -41,24 +42,24 @@ def test_the_fields_of_a_line_are_kept(take, write):
 
 
 def test_a_repeat_undoes_no_edit_and_no_forget(store, take, write):
-    adding.add_text(store, "Lunch is at noon")
+    adding.add_text(store, Author(), "Lunch is at noon")
     texts = ["Lunch is at noon.", "Use npm.", "Tag releases.", "The cat is Tom.", "Sign commits."]
     file = write("in.jsonl", lines(*({"text": text} for text in texts)))
     take(jsonl.read(file))
-    edits.change(store, "L2-2", "Use pnpm.")
-    edits.end(store, "L2-3")
+    edits.change(store, Author(), "L2-2", "Use pnpm.")
+    edits.end(store, Author(), "L2-3")
     for entry_id in ("L2-1", "L2-4"):
-        forgetting.forget_entry(store, entry_id)
+        stores.forget(store, entry_id)
     report, current = take(jsonl.read(file))
     assert report.counts == {"already stored": 3, "forgotten earlier": 2}
     assert [entry.text for entry in current] == ["Use pnpm.", "Sign commits."]
 
 
 def test_what_list_prints_can_be_imported(cli, store, write, tmp_path):
-    entry = adding.add_text(store, "Tag releases.", project="shop").entry
+    entry = adding.add_text(store, Author(), "Tag releases.", project="shop").entry
     file = write("list.json", cli("list", "--json").stdout)
     cli("import", "jsonl", file, "--db", tmp_path / "other.db")
     assert cli.json("list", "--db", tmp_path / "other.db") == cli.json("list")
-    edits.change(store, entry.id, "Tag nothing.")
+    edits.change(store, Author(), entry.id, "Tag nothing.")
     cli("import", "jsonl", file)
     assert len(entries.current(store)) == 1

@@ -5,7 +5,7 @@ from datetime import date
 
 import pytest
 
-from memory_query.store import connect, project_at
+from memory_tiered import opening
 from memory_tiered.config import load_config
 from pipelines.meaning.searching import search
 from tests.support.world import World
@@ -27,9 +27,8 @@ def remember(world):
 
 
 def find(text, **filters):
-    config = load_config()
-    with closing(connect(config.db)) as conn:
-        return search(conn, config, text, here=project_at(conn, "."), **filters)
+    with opening.for_search(load_config()) as store:
+        return search(store, text, **filters)
 
 
 def texts(text, **filters):

@@ -1,6 +1,7 @@
 import pytest
 
 from memory_tiered.editing import edits
+from memory_tiered.editing.author import Author
 from memory_tiered.records import entries, usage
 from memory_tiered.records.ageing import strength
 
@@ -155,7 +156,7 @@ def test_what_is_unused_fades_but_what_was_said_or_pinned_does_not(world, query)
     assert [lesson.strength for lesson in world.lessons()] == [0.35, 1, 1]
     assert "Kafka" in query("search", "kafka").stdout
     assert (entries.get(world.store, "L2-4").status, entries.get(world.store, "L2-4").date) == ("ended", "2026-02-01")
-    edits.give_feedback(world.store, "L2-1", "helped")
+    edits.give_feedback(world.store, Author(), "L2-1", "helped")
     world.night("age")
     assert world.lessons()[0].strength == 1
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 
 from memory_tiered.editing import edits
+from memory_tiered.editing.author import Author
 from memory_tiered.records import evidence, runs
 from memory_tiered.report import Report
 from memory_tiered.review import answers, questions
@@ -110,7 +111,7 @@ def test_inferred_reported_and_faded(world, store):
         world.add_earlier("Sign every tag"),
         world.add_earlier("The printer jams on card", origin="observed"),
     )
-    edits.give_feedback(store, reported.id, "outdated")
+    edits.give_feedback(store, Author(), reported.id, "outdated")
     store.conn.execute("UPDATE entries SET strength = 0.4 WHERE id = ?", [faded.id])
     assert world.asked() == [("reported", reported.id), ("inferred", guess.id), ("faded", faded.id)]
 
@@ -131,7 +132,7 @@ def test_a_principle_is_asked_about_after_each_change_under_it(world, store):
         world.change(lesson.id, text)
         (question,) = world.review()
         assert (question.kind, question.entries[0].id) == ("principle", principle.id)
-        answers.apply(store, question.id, "yes")
+        answers.apply(store, Author(), question.id, "yes")
         assert world.asked() == []
 
 
@@ -169,7 +170,7 @@ def test_an_agents_notes_are_compared_and_never_edited(world, store, home):
     notes.write_text("- The API listens on port 80\n")
     world.add_earlier("The API listens on port 81", project=str(home / "shop"))
     (question,) = world.review()
-    answers.apply(store, question.id, "yes")
+    answers.apply(store, Author(), question.id, "yes")
     assert notes.read_text() == "- The API listens on port 80\n"
     assert world.review() == []
 

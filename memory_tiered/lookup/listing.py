@@ -1,0 +1,107 @@
+"""The lists of ids and names that the vault and the briefs show. They are seen from no project, so none is sealed."""
+
+from memory_query.store import VISIBLE
+from memory_tiered.records.entries import NIGHT_ACTORS
+from memory_tiered.storage.store import Store
+
+_SHARED = f"(SELECT * FROM entry_records WHERE {VISIBLE}) e"
+_CURRENT = f"{_SHARED} WHERE status = 'current'"
+_NEWEST = "date DESC, number DESC"
+_WEIGHTIEST = "kind = 'draft', pinned DESC, evidence_count DESC, number"
+# The night dates a new lesson by its evidence. Anything else belongs to the day on which it was done.
+_EVENTS = f"""
+    SELECT CASE WHEN (v.version = 1 OR v.action = 'change') AND v.actor IN {NIGHT_ACTORS} THEN v.date
+                ELSE date(v.recorded, 'localtime') END,
+           v.entry, CASE WHEN v.version = 1 THEN 'new' WHEN v.status = 'current' THEN 'changed' ELSE v.status END
+    FROM {_SHARED} JOIN versions v ON v.entry = e.id
+    LEFT JOIN versions before ON before.entry = v.entry AND before.version = v.version - 1
+    WHERE e.tier != 'L1' AND (v.text, v.status) IS NOT (before.text, before.status)
+    ORDER BY e.tier, e.number, v.version
+"""
+
+
+def _column(store: Store, sql: str, **values: object) -> list[str]:
+    return [row[0] for row in store.conn.execute(sql, {"here": None, **values})]
+
+
+def _ids(store: Store, source: str, order: str, limit: int = -1, **values: object) -> list[str]:
+    return _column(store, f"SELECT id FROM {source} ORDER BY {order} LIMIT {limit}", **values)
+
+
+def everything(store: Store) -> list[str]:
+    return _column(store, f"SELECT id FROM {_SHARED}")
+
+
+def numbered(store: Store, tier: str, first: int, last: int) -> list[str]:
+    source = f"{_SHARED} WHERE tier = :tier AND number BETWEEN :first AND :last"
+    return _ids(store, source, _NEWEST, tier=tier, first=first, last=last)
+
+
+def first_numbers(store: Store, size: int) -> list[tuple[str, int]]:
+    """The tier and the lowest number of each block of `size` numbers that has an entry, from L3 down."""
+    query = f"SELECT tier, min(number) FROM {_SHARED} GROUP BY tier, (number - 1) / :size ORDER BY 1 DESC, 2"
+    return store.conn.execute(query, {"here": None, "size": size}).fetchall()
+
+
+def newest(store: Store, limit: int) -> list[str]:
+    return _ids(store, f"{_CURRENT} AND tier != 'L1' AND kind != 'draft'", _NEWEST, limit)
+
+
+def principles(store: Store, category: str | None = None, limit: int = -1) -> list[str]:
+    source = f"{_CURRENT} AND tier = 'L3' AND coalesce(category = :category, 1)"
+    return _ids(store, source, _WEIGHTIEST, limit, category=category)
+
+
+def categories(store: Store) -> list[str]:
+    return _column(store, f"SELECT DISTINCT category FROM {_CURRENT} AND tier = 'L3'")
+
+
+def projects(store: Store) -> list[str]:
+    return _column(store, f"SELECT DISTINCT project FROM {_SHARED} WHERE project NOT NULL ORDER BY 1")
+
+
+def projects_by_last_work(store: Store) -> list[str]:
+    return _column(store, f"SELECT project FROM {_CURRENT} AND project NOT NULL GROUP BY 1 ORDER BY max(date) DESC, 1")
+
+
+def of_project(store: Store, project: str, tier: str, limit: int) -> list[str]:
+    """Its current sessions or lessons, or the principles that hold in it or rest on a lesson of its."""
+    rests = "SELECT 1 FROM supports s JOIN entries l ON l.id = s.lesson WHERE s.entry = e.id AND l.project = :project"
+    belongs = f"(project = :project OR EXISTS ({rests}))" if tier == "L3" else "project = :project"
+    order = {"L1": _NEWEST, "L2": f"pinned DESC, {_NEWEST}", "L3": _WEIGHTIEST}[tier]
+    return _ids(store, f"{_CURRENT} AND tier = :tier AND {belongs}", order, limit, project=project, tier=tier)
+
+
+def ended_in(store: Store, project: str, limit: int) -> list[str]:
+    return _ids(store, f"{_SHARED} WHERE status != 'current' AND project = :project", _NEWEST, limit, project=project)
+
+
+def lessons_from(store: Store, session_id: str) -> list[str]:
+    cited = "SELECT v.entry FROM turns t JOIN evidence v ON turn = t.id WHERE t.entry = :session"
+    return _ids(store, f"{_SHARED} WHERE id IN ({cited})", "number", session=session_id)
+
+
+def events(store: Store) -> list[tuple[str, str, str]]:
+    """The day and the id each time that a lesson or a principle was new, changed, ended or merged, and which."""
+    return store.conn.execute(_EVENTS, {"here": None}).fetchall()
+
+
+def sessions_between(store: Store, start: str, end: str) -> list[str]:
+    source = (
+        f"sessions s JOIN {_SHARED} ON e.id = s.entry WHERE started < :end AND ended >= :start"
+        " AND EXISTS (SELECT 1 FROM turns t WHERE t.entry = s.entry AND time >= :start AND time < :end)"
+    )
+    return _ids(store, source, "started, number", start=start, end=end)
+
+
+def days_worked(store: Store, session_id: str) -> list[str]:
+    query = "SELECT DISTINCT date(time, 'localtime') FROM turns WHERE entry = :session ORDER BY 1"
+    return _column(store, query, session=session_id)
+
+
+def searches_missed(store: Store, start: str, end: str) -> list[str]:
+    query = (
+        f"SELECT query FROM recalls r JOIN {_SHARED} ON e.id = r.session"
+        " WHERE time >= :start AND time < :end AND query != '' AND r.entries = '[]' ORDER BY time, query"
+    )
+    return _column(store, query, start=start, end=end)

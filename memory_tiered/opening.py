@@ -1,0 +1,76 @@
+"""Opening the store: to search it, to read it, or to write to it."""
+
+import json
+import sqlite3
+import uuid
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from memory_query import store as reader
+from memory_tiered import launcher
+from memory_tiered.config import Config
+from memory_tiered.errors import StoreError
+from memory_tiered.records import sealing
+from memory_tiered.storage import backups, database, index, migrations
+from memory_tiered.storage.store import Store
+
+
+@contextmanager
+def for_search(config: Config) -> Iterator[Store]:
+    """As `memory_query` opens it: this never writes, and so works in a read-only sandbox."""
+    try:
+        with Store(reader.connect(config.db), config) as store:
+            store.read_only = True
+            yield store
+    except sqlite3.Error as error:
+        raise StoreError(str(reader.explain(error, str(config.db)))) from None
+    except reader.QueryError as error:
+        raise StoreError(str(error)) from None
+
+
+def for_reading(config: Config, *, create: bool = False, dry_run: bool = False) -> Store:
+    """The file changes only if it is of an older format, or if the config has a seal that is not yet in force."""
+    with database.explained(config.db), ExitStack() as on_error:
+        conn = database.connect(config, create=create, dry_run=dry_run)
+        store = on_error.enter_context(Store(conn, config, dry_run=dry_run))
+        if _migrate(store) and not dry_run:
+            launcher.install(config)
+        sealing.add_seals(store)
+        on_error.pop_all()
+    store.read_only = True
+    return store
+
+
+def for_writing(config: Config, *, create: bool = False, dry_run: bool = False) -> Store:
+    with ExitStack() as on_error:
+        store = allow_writing(on_error.enter_context(for_reading(config, create=create, dry_run=dry_run)))
+        on_error.pop_all()
+    return store
+
+
+def allow_writing(store: Store) -> Store:
+    """Bring the store in step with the config, which may lift a seal. For a reader that turns out to write."""
+    if store.read_only:
+        store.read_only = False
+        with database.explained(store.config.db):
+            sealing.follow_config(store)
+            # The prompt hook has no time to parse YAML.
+            store.set_state("hermes_shared_chats", str(int(store.config.hermes_shared_chats)))
+            store.set_state("schedule", json.dumps(dict(store.config.schedule)))
+        if not store.dry_run:
+            launcher.install(store.config)
+    return store
+
+
+def _migrate(store: Store) -> bool:
+    """Returns whether there was anything to do."""
+    version = migrations.format_of(store.conn, store.config.db)
+    if version == reader.FORMAT_VERSION and not index.is_stale(store.conn):
+        return False
+    if 0 < version < reader.FORMAT_VERSION and not store.dry_run:
+        backups.save(store.conn, store.config, f"{store.today()}-format-{version}")
+    with store.write() as conn:
+        migrations.migrate(conn, migrations.format_of(conn, store.config.db))
+        conn.execute("INSERT OR IGNORE INTO state VALUES ('store', ?)", (uuid.uuid4().hex,))
+        index.prepare(conn)
+    return True

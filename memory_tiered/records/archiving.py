@@ -1,0 +1,153 @@
+"""Storing a session: its new turns, its recalls and its summary."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from memory_tiered.clock import local_day
+from memory_tiered.prose.summary import summarise
+from memory_tiered.records import entries, evidence, sessions, versions
+from memory_tiered.records.entries import Content
+from memory_tiered.storage.store import Store, hashed
+from memory_tiered.text.cleaning import clean, one_line
+from memory_tiered.transcript import Message, Recall, Session, Turn
+
+_LISTED = 200  # files and commits kept for a session
+_SUMMARY_TURNS = 400  # a summary without a model reads this many turns from each end
+
+
+def save(store: Store, session: Session, find_project: Callable[[], str | None]) -> tuple[str | None, int]:
+    """Add what is new in a session. Returns its L1 id and the number of turns added or changed.
+
+    A session is stored once the person has said something in it that the store does not have.
+    """
+    key = sessions.session_key(session.agent, session.id)
+    with store.write() as conn:
+        if store.is_forgotten(key):
+            return None, 0
+        if store.is_forgotten(sessions.labels_key(key)):
+            # Part of it was forgotten, and its title, files or commits may repeat that.
+            session = replace(session, name="", files=[], commits=[])
+        row = conn.execute("SELECT id FROM entries WHERE key = ?", (key,)).fetchone()
+        entry_id = row[0] if row else None
+        fresh, amended = _sort_messages(store, entry_id, session)
+        if entry_id is None:
+            if not any(message.role == "user" for message in fresh):
+                return None, 0
+            entry_id = _create(store, key, session, fresh, find_project())
+        _append(store, entry_id, session, fresh, amended)
+        _save_recalls(conn, entry_id, session.agent, session.recalls)
+        if row and (fresh or amended):
+            resummarise(store, entry_id)
+        return entry_id, len(fresh) + amended
+
+
+def _sort_messages(store: Store, entry_id: str | None, session: Session) -> tuple[list[Message], int]:
+    """The messages that the store lacks, cleaned, and how many that it has were brought up to date."""
+    fresh: dict[str, Message] = {}
+    amended = 0
+    for message in session.messages:
+        key = hashed("turn", session.agent, message.key)
+        stored = store.conn.execute("SELECT * FROM turns WHERE key = ?", (key,)).fetchone()
+        if stored:
+            amended += stored["entry"] == entry_id and _amend(store, stored, message)
+        elif not store.is_forgotten(key) and (text := clean(message.text)):
+            fresh[key] = replace(message, key=key, text=text)
+    return list(fresh.values()), amended
+
+
+def _amend(store: Store, stored: sqlite3.Row, message: Message) -> bool:
+    """A reply may have been read while it was still being written, and a failure may since be resolved."""
+    text = stored["text"]
+    if len(message.text) > len(text) and (longer := clean(message.text)).startswith(text):
+        text = longer
+    resolved = message.resolved or bool(stored["resolved"])
+    if (text, resolved) == (stored["text"], stored["resolved"]):
+        return False
+    store.conn.execute("UPDATE turns SET text = ?, resolved = ? WHERE id = ?", (text, resolved, stored["id"]))
+    store.touch_turn(stored["id"])
+    return True
+
+
+def _numbered(entry_id: str, after: int, messages: Sequence[Message]) -> list[Turn]:
+    return [
+        Turn(f"{entry_id}.{n}", entry_id, n, m.key, m.role, m.text, m.time, m.independent, m.resolved)
+        for n, m in enumerate(messages, after + 1)
+    ]
+
+
+def _create(store: Store, key: str, session: Session, fresh: list[Message], project: str | None) -> str:
+    started = min(message.time for message in fresh)
+    summary = summarise(
+        _numbered("", 0, fresh), clean(session.name), _joined((), session.files), _joined((), session.commits)
+    )
+    content = Content(
+        title=summary.title,
+        text=summary.text,
+        kind="session",
+        origin="observed",
+        project=project,
+        date=local_day(started),
+    )
+    entry = versions.create(store, "L1", content, "extract", agent=session.agent, key=key)
+    prompt = next(message.text for message in fresh if message.role == "user")
+    voice = hashed(one_line(prompt)) if session.headless else key
+    store.conn.execute(
+        "INSERT INTO sessions (entry, agent, session, folder, headless, voice, started, ended)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        (entry.id, entry.agent, clean(session.id), session.folder, session.headless, voice, started, started),
+    )
+    return entry.id
+
+
+def _append(store: Store, entry_id: str, session: Session, fresh: list[Message], amended: int) -> None:
+    stored = sessions.get(store, entry_id)
+    added = _numbered(entry_id, stored.last_turn, fresh)
+    store.conn.executemany(
+        "INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        [(t.id, t.entry, t.n, t.key, t.role, t.text, t.time, t.independent, t.resolved) for t in added],
+    )
+    for each in added:
+        store.touch_turn(each.id)
+    store.conn.execute(
+        "UPDATE sessions SET name = ?, files = ?, commits = ?, ended = ?, last_turn = last_turn + ?,"
+        " revision = revision + ? WHERE entry = ?",
+        (
+            one_line(clean(session.name)) or stored.name,
+            json.dumps(_joined(stored.files, session.files), ensure_ascii=False),
+            json.dumps(_joined(stored.commits, session.commits), ensure_ascii=False),
+            max([stored.ended, *(each.time for each in added)]),
+            len(added),
+            bool(added or amended),
+            entry_id,
+        ),
+    )
+    if added:
+        evidence.weigh(store, entry_id)
+
+
+def _joined(stored: Sequence[str], new: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys([*stored, *(one_line(clean(each)) for each in new[:_LISTED])]))[:_LISTED]
+
+
+def _save_recalls(conn: sqlite3.Connection, entry_id: str, agent: str, recalls: Sequence[Recall]) -> None:
+    for recall in recalls:
+        key = hashed("recall", agent, recall.key)
+        conn.execute(
+            "INSERT OR IGNORE INTO recalls SELECT ?1, ?2, ?3, ?4, ?5 WHERE ?1 NOT IN (SELECT key FROM forgotten)",
+            (key, entry_id, recall.time, recall.query and clean(recall.query), json.dumps(recall.entries)),
+        )
+
+
+def resummarise(store: Store, entry_id: str) -> None:
+    """Write the summary again from the turns, unless the person wrote it or a model is about to."""
+    entry = entries.get(store, entry_id)
+    awaits_model = entry.actor == "model" and store.config.model.backend != "none"
+    if awaits_model or not versions.is_open_to_night(store, entry):
+        return
+    stored = sessions.get(store, entry_id)
+    tail = max(stored.last_turn - _SUMMARY_TURNS, _SUMMARY_TURNS) + 1
+    sample = sessions.turns(store, entry_id, last=_SUMMARY_TURNS) + sessions.turns(store, entry_id, first=tail)
+    summary = summarise(sample, stored.name, stored.files, stored.commits)
+    versions.revise(store, entry_id, "refine", "extract", title=summary.title, text=summary.text)
