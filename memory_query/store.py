@@ -9,7 +9,7 @@ import time
 from memory_query import tokens
 
 APPLICATION_ID = 0x4D656D54  # "MemT"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 # Whether a row may be seen from the project :here. Every query that shows text to anyone asks it in these words.
 VISIBLE = "(NOT sealed OR project = :here)"
 
@@ -100,7 +100,7 @@ def _checked(conn: sqlite3.Connection, file: str) -> sqlite3.Connection:
         fault = NeedsRunError(f"{file} is empty. {_RUN} to fill it.")
     elif version > FORMAT_VERSION:
         fault = QueryError(f"{file} was written by a newer memory-tiered. Upgrade this one.")
-    elif version < FORMAT_VERSION or not conn.execute(indexed, (tokens.VERSION,)).fetchone():
+    elif version < 1 or not conn.execute(indexed, (tokens.VERSION,)).fetchone():
         fault = NeedsRunError(f"{file} was written by another version of memory-tiered. {_RUN} to update it.")
     else:
         return conn

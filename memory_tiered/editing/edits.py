@@ -56,6 +56,7 @@ def _rewrite(
             origin="said" if author.actor == "person" else "inferred",
             kind="principle" if entry.kind == "draft" else entry.kind,
             keywords=(),
+            triggers=(),
         )
 
 

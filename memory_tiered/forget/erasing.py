@@ -71,7 +71,8 @@ def _words_going(
         yield from body.split()
     labels = column(
         store,
-        f"SELECT printf('%s %s %s %s', title, category, applies, tags) FROM versions WHERE entry {AMONG}"
+        f"SELECT printf('%s %s %s %s %s %s', title, category, applies, tags, short, triggers)"
+        f" FROM versions WHERE entry {AMONG}"
         f" UNION SELECT printf('%s %s %s %s', name, folder, files, commits) FROM sessions WHERE entry {AMONG}"
         f" UNION SELECT path FROM project_roots WHERE project {AMONG_SECOND}",
         gone,

@@ -13,7 +13,7 @@ from memory_tiered.text.splitting import title_for
 from memory_tiered.transcript import Summary
 
 GAP = "(forgotten)"
-_WORDING = "title, text, category, applies, tags, keywords"
+_WORDING = "title, text, category, applies, short, tags, keywords, triggers"
 
 
 def summary(store: Store, entry_id: str, marks: Marks) -> None:
@@ -46,7 +46,7 @@ def lesson(store: Store, entry_id: str, marks: Marks) -> None:
     by_night = _written_at_night(history)
     for version in history:
         if version.text in by_night:
-            wording = replace(version, text=quote, title="") if marks.found_in(version.text) else version
+            wording = replace(version, text=quote, title="", short="") if marks.found_in(version.text) else version
             _overwrite(store, _cut(wording, marks))
 
 
@@ -77,16 +77,27 @@ def _cut(version: Version, marks: Marks) -> Version:
         applies=marks.cut(version.applies),
         tags=tuple(marks.unmarked(version.tags)),
         keywords=tuple(marks.unmarked(version.keywords)),
+        short="" if marks.found_in(version.short) else version.short,
+        triggers=tuple(marks.unmarked(version.triggers)),
     )
 
 
 def _overwrite(store: Store, version: Version) -> None:
-    lists = (json.dumps(words, ensure_ascii=False) for words in (version.tags, version.keywords))
-    values = (version.title, version.text, version.category, version.applies, *lists, version.entry, version.version)
-    new = "(?1, ?2, ?3, ?4, ?5, ?6)"
+    lists = (json.dumps(words, ensure_ascii=False) for words in (version.tags, version.keywords, version.triggers))
+    values = (
+        version.title,
+        version.text,
+        version.category,
+        version.applies,
+        version.short,
+        *lists,
+        version.entry,
+        version.version,
+    )
+    new = "(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)"
     for table, name in (("versions", "entry"), ("entries", "id")):
         changed = store.conn.execute(
-            f"UPDATE {table} SET ({_WORDING}) = {new} WHERE {name} = ?7 AND version = ?8 AND ({_WORDING}) != {new}",
+            f"UPDATE {table} SET ({_WORDING}) = {new} WHERE {name} = ?9 AND version = ?10 AND ({_WORDING}) != {new}",
             values,
         )
         if changed.rowcount:

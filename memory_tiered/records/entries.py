@@ -44,6 +44,8 @@ class Content:
     tags: tuple[str, ...] = ()
     keywords: tuple[str, ...] = ()
     merged_into: str | None = None
+    short: str = ""  # the lesson in one line
+    triggers: tuple[str, ...] = ()  # such as "path:db/migrations/*", "command:git push" or "error:no such flag --fast"
 
 
 CONTENT_FIELDS = tuple(field.name for field in fields(Content))
@@ -94,7 +96,7 @@ def content_of(source: Content) -> dict[str, Any]:
 
 def _values(row: sqlite3.Row) -> dict[str, Any]:
     values = dict(row)
-    for name in values.keys() & {"tags", "keywords", "sources"}:
+    for name in values.keys() & {"tags", "keywords", "triggers", "sources"}:
         values[name] = () if values[name] == "[]" else tuple(json.loads(values[name]))
     for name in values.keys() & {"pinned", "flagged", "sealed"}:
         values[name] = bool(values[name])

@@ -46,6 +46,8 @@ def revise(
         before = Content(**content_of(old))
         if "text" in changes and old.title == title_for(old.text):
             changes.setdefault("title", "")
+        if changes.get("text", old.text) != old.text:
+            changes.setdefault("short", "")  # it would go on saying what the old text did
         after = _cleaned(replace(before, **changes))
         if after == before:
             return old
@@ -98,6 +100,8 @@ def _cleaned(content: Content) -> Content:
         applies=clean(content.applies),
         tags=_words(content.tags),
         keywords=_words(content.keywords),
+        short=one_line(clean(content.short)),
+        triggers=_words(content.triggers),
     )
 
 
@@ -106,5 +110,5 @@ def _words(words: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _row(content: Content) -> dict[str, Any]:
-    lists = {"tags": content.tags, "keywords": content.keywords}
+    lists = {"tags": content.tags, "keywords": content.keywords, "triggers": content.triggers}
     return content_of(content) | {name: json.dumps(words, ensure_ascii=False) for name, words in lists.items()}

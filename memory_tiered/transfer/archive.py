@@ -19,7 +19,7 @@ from memory_tiered.storage import index
 from memory_tiered.storage.store import Store
 from memory_tiered.text.cleaning import clean
 
-VERSION = 1
+VERSION = 2
 _NAME = "memory-tiered archive"
 
 # Each comes after those that it refers to.
@@ -34,7 +34,7 @@ LEFT_OUT = (
     "index_*", "vectors", "proposal_vectors", "translations",
 )  # fmt: skip
 
-_PROSE = ("title", "text", "quote", "applies")
+_PROSE = ("title", "text", "quote", "applies", "short")
 _MISSHAPEN = """SELECT 1 FROM entries e WHERE id != tier || '-' || CAST(number AS INTEGER)
                     OR NOT EXISTS (SELECT 1 FROM versions WHERE entry = e.id AND version = e.version)
                     OR number > coalesce((SELECT last FROM counters WHERE tier = e.tier), 0)

@@ -18,6 +18,7 @@ class Request:
     system: str
     prompt: str
     schema: dict[str, Any]
+    agent: str | None = None  # whose sessions it shows, if it shows any
 
 
 @dataclass(frozen=True)

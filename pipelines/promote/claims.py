@@ -78,7 +78,7 @@ def awaiting_merge(store: Store) -> list[Claim]:
 
 def _proposal(body: dict[str, Any]) -> Proposal:
     body["citations"] = tuple(Citation(**citation) for citation in body["citations"])
-    body["keywords"] = tuple(body["keywords"])
+    body |= {name: tuple(body.get(name, ())) for name in ("keywords", "triggers")}
     return Proposal(**body)
 
 

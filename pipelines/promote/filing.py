@@ -220,7 +220,10 @@ class Filer:
 
 
 def _wording(claim: Claim) -> dict[str, Any]:
-    return {name: getattr(claim.proposal, name) for name in ("title", "text", "kind", "origin", "keywords")}
+    return {
+        name: getattr(claim.proposal, name)
+        for name in ("title", "text", "kind", "origin", "keywords", "short", "triggers")
+    }
 
 
 def _may_clash(lesson: Entry, claim: Claim) -> bool:

@@ -15,3 +15,5 @@ class Proposal:
     personal: bool = False  # about the person and not the project, so it holds everywhere
     title: str = ""
     keywords: tuple[str, ...] = ()
+    short: str = ""
+    triggers: tuple[str, ...] = ()

@@ -7,10 +7,10 @@ import json
 
 import pytest
 
-from memory_query.store import FORMAT_VERSION
 from memory_tiered.config import load_config
 from memory_tiered.lookup import showing
 from tests.support import nights
+from tests.support.commands import Command
 from tests.support.released import unpack_store
 from tests.support.stores import open_store
 
@@ -27,7 +27,7 @@ def assert_same_history(expected):
             assert narrowed(found, versions) == versions
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+@pytest.mark.parametrize("version", [1])
 def test_a_store_opens_whole_and_goes_on(version, home, cli, query):
     unpack_store(home, version)
     config = load_config()
@@ -56,3 +56,15 @@ def test_a_store_opens_whole_and_goes_on(version, home, cli, query):
     config.file.unlink()  # which lifts the seal
     cli("run")
     assert query.json("search", "zeppelin", "--tier", "L2")
+
+
+def test_search_and_the_hook_answer_from_an_older_store_without_migrating_it(home, query):
+    unpack_store(home, 1)
+    file = load_config().db
+    (file.parent / "cache").mkdir(exist_ok=True)
+    (file.parent / "cache" / "night-started").touch()  # or the hook would start the overdue night
+    before = file.read_bytes()
+    assert "port 9001" in query("search", "staging port").stdout
+    prompt = json.dumps({"session_id": "one", "cwd": str(home), "prompt": "which port does staging run on?"})
+    assert "port 9001" in Command("memory_hook")("claude", input=prompt).stdout
+    assert file.read_bytes() == before
