@@ -82,7 +82,7 @@ def load(lines, home):
     ("damage", "message"),
     [
         (lambda text: text[: text.rindex("\n")], "cut short"),
-        (lambda text: text.replace('"version": 1}', '"version": 99}', 1), "newer"),
+        (lambda text: text.replace(f'"version": {archive.VERSION}}}', '"version": 99}', 1), "newer"),
         (lambda text: '{"text": "An entry."}', "not an archive"),
         (lambda text: text.replace('"title"', '"heading"'), "line 3: This row does not fit"),
         (lambda text: text.replace("L2-1", "../L2-1"), "do not agree"),
