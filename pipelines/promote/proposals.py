@@ -17,3 +17,4 @@ class Proposal:
     keywords: tuple[str, ...] = ()
     short: str = ""
     triggers: tuple[str, ...] = ()
+    overturns: bool = False  # the person's words plainly withdraw or correct something, so even a passing one reverses
