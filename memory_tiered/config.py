@@ -12,7 +12,8 @@ from memory_tiered.errors import ConfigError, RefusedError
 from memory_tiered.files import read_text
 
 AGENTS = ("claude", "codex", "hermes", "gemini", "opencode", "cursor", "antigravity")
-BACKENDS = ("none", "claude", "codex", "hermes", "gemini", "opencode", "openai", "command")
+AGENT_BACKENDS = ("claude", "codex", "hermes", "gemini", "opencode")
+BACKENDS = ("none", "auto", *AGENT_BACKENDS, "openai", "command")
 LANGUAGES = ("en", "zh", "ru")
 DEFAULT_SCHEDULE = {"harvest": "02:00", "promote": "03:00", "sync": "03:10", "distill": "04:00"}
 
@@ -30,10 +31,17 @@ class ModelConfig:
     base_url: str = ""
     api_key_env: str = ""
     command: tuple[str, ...] = ()
+    main_agent: str = ""  # with `auto`: it merges lessons and writes principles, and `name` is its model
+    main_also_reads: tuple[str, ...] = ()  # with `auto`: the agents whose sessions go to the main one
+    max_characters_per_call: int = 100_000
     max_calls_per_night: int = 40
     max_minutes_per_night: int = 60
     timeout_seconds: int = 300
     parallel_calls: int = 2
+
+    @property
+    def main_backend(self) -> str:
+        return self.main_agent if self.backend == "auto" else self.backend
 
 
 @dataclass(frozen=True)
@@ -195,13 +203,16 @@ def _model(value: object, name: str) -> ModelConfig:
         "base_url": _text,
         "api_key_env": _text,
         "command": _list_of(_text),
+        "main_agent": _one_of(AGENT_BACKENDS),
+        "main_also_reads": _list_of(_one_of((*AGENTS, "inbox"))),
+        "max_characters_per_call": _number_from(8000),
         "max_calls_per_night": _number_from(0),
         "max_minutes_per_night": _number_from(1),
         "timeout_seconds": _number_from(1),
         "parallel_calls": _number_from(1),
     }
     model = ModelConfig(**_section(value, name, readers))
-    needed = {"command": "command", "openai": "base_url"}.get(model.backend)
+    needed = {"command": "command", "openai": "base_url", "auto": "main_agent"}.get(model.backend)
     if needed and not getattr(model, needed):
         raise ValueError(f"the {model.backend} backend needs 'model.{needed}'. Add it.")
     return model

@@ -108,6 +108,6 @@ def _model_findings(store: Store) -> Iterator[Finding]:
         return
     try:
         variables = jobs.load(job.file).variables if job.file.exists() else os.environ
-        programs.prepare(model.command[0] if model.backend == "command" else model.backend, variables)
+        programs.prepare(model.command[0] if model.backend == "command" else model.main_backend, variables)
     except MemoryTieredError as error:
         yield Finding("model", str(error), "If it has moved, run `memory-tiered schedule install` again.")

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from memory_tiered.errors import MemoryTieredError
 from memory_tiered.storage.store import Store
 from memory_tiered.text.cleaning import clean
-from pipelines.models.backends import open_backend
+from pipelines.models.backends import open_backends
 from pipelines.models.base import NotReadyError
 
 _STATE = "probe"
@@ -52,12 +52,12 @@ def _model(store: Store) -> Iterator[str]:
     class Words(replies.Shape):
         words: list[str]
 
-    backend = open_backend(store.config)
     asked = prompting.request("probe", Words)
-    try:
-        if backend and not replies.parse(backend(asked, store.config.model.timeout_seconds).text, Words):
-            yield "Under the scheduler, the model answers with something other than the JSON asked for."
-    except NotReadyError:
-        return
-    except MemoryTieredError as error:
-        yield f"Under the scheduler, the model does not answer. {error}"
+    for backend in open_backends(store.config).values():
+        try:
+            if not replies.parse(backend(asked, store.config.model.timeout_seconds).text, Words):
+                yield "Under the scheduler, the model answers with something other than the JSON asked for."
+        except NotReadyError:
+            continue
+        except MemoryTieredError as error:
+            yield f"Under the scheduler, the model does not answer. {error}"

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from memory_tiered.config import load_config
-from pipelines.models.backends import open_backend
+from pipelines.models.backends import open_backends
 from pipelines.models.base import ModelError, Request
 from tests.e2e.mock_model import Mcp, Shell
 
@@ -56,7 +56,7 @@ for message in map(json.loads, sys.stdin):
 def backend(home, **model):
     (home / ".memory-tiered").mkdir(exist_ok=True)
     (home / ".memory-tiered" / "config.yaml").write_text(json.dumps({"model": model}))
-    return open_backend(load_config())
+    return open_backends(load_config())[model["backend"]]
 
 
 def files_with(text, folder):

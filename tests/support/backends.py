@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from memory_tiered.config import load_config
-from pipelines.models.backends import open_backend
+from pipelines.models.backends import open_backends
 from pipelines.models.base import ModelError, Request
 
 SCHEMA = {
@@ -24,7 +24,7 @@ def backend(**model):
     folder = Path.home() / ".memory-tiered"
     folder.mkdir(exist_ok=True)
     (folder / "config.yaml").write_text(json.dumps({"model": model}))
-    return open_backend(load_config())
+    return open_backends(load_config()).get(model.get("backend"))
 
 
 def failure(ask, timeout=60):

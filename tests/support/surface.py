@@ -88,7 +88,7 @@ def config_keys():
 def _taken(section, key, choices):
     """An empty value means the default, but an unknown key is refused even then."""
     server = {"base_url": "http://127.0.0.1/v1", "name": "m"}
-    needed = {"model": server | {"command": "m"}, "embeddings": server, "reranker": server}
+    needed = {"model": server | {"command": "m", "main_agent": "claude"}, "embeddings": server, "reranker": server}
     needed["sources"] = {"agent": "claude", "path": "transcripts"}
     file = config.load_config().file
     file.parent.mkdir(exist_ok=True)
