@@ -46,7 +46,7 @@ LIMIT {_CANDIDATES}"""
 def _read_everyday_words() -> dict[str, list[str]]:
     """By their first letters: stemming them all would take longer than the search."""
     words: dict[str, list[str]] = {}
-    with open(os.path.join(os.path.dirname(__file__), "everyday.txt"), encoding="utf-8") as file:
+    with open(os.path.join(os.path.dirname(tokens.__file__), "everyday.txt"), encoding="utf-8") as file:
         for line in file:
             for word in () if line.startswith("#") else line.split():
                 words.setdefault(word[:2], []).append(word)

@@ -1,51 +1,103 @@
-"""L3 without a model: related lessons under a draft theme, which keeps its id as they come and go."""
+"""L3 without a model: lessons on one subject under a draft theme, which keeps its id as they come and go."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence, Set
+from typing import Any, NamedTuple
 
 from memory_tiered.lookup import vectors
 from memory_tiered.records import entries, evidence, pending, versions
 from memory_tiered.records.entries import NIGHT_ACTORS, Actor, Content, Entry
 from memory_tiered.report import Report
 from memory_tiered.storage.store import Store, hashed
-from memory_tiered.text.cleaning import language_of
-from memory_tiered.text.related import Related
-from pipelines.distill import clusters, titles
+from memory_tiered.text.cleaning import language_of, one_line
+from memory_tiered.text.related import Related, is_link
+from pipelines.distill import categorising, clusters, subjects
+from pipelines.distill.subjects import SharedSubject
 
+_RULES = 2  # raised when the same lessons would give other themes
+_LONGEST_TITLE = 60
 _TEXT = {
-    "en": "{count} related lessons on {title}. A draft, not yet a principle.",
-    "zh": "主题草稿，尚未提炼为原则：{count} 条相关经验，涉及 {title}。",
-    "ru": "Черновик темы, ещё не принцип: {title}. Связанных уроков: {count}.",
+    "en": "{count} lessons on “{title}”. A draft, not yet a principle.",
+    "zh": "主题草稿，尚未提炼为原则：{count} 条关于“{title}”的经验。",
+    "ru": "Черновик темы, ещё не принцип: «{title}». Связанных уроков: {count}.",
 }
 
 
+class _Theme(NamedTuple):
+    title: str
+    lessons: list[Entry]
+
+
 def draft_themes(store: Store, report: Report) -> None:
-    stamp = f"{pending.lessons_stamp(store)} {vectors.lessons_stamp(store)}"
+    stamp = f"{_RULES} {pending.lessons_stamp(store)} {vectors.lessons_stamp(store)}"
     if store.state("themes") == stamp:
         return
-    lessons = {lesson.id: lesson for lesson in entries.current(store, "L2")}
     standing = [
         each for each in entries.in_tier(store, "L3") if each.status == "current" or each.actor not in NIGHT_ACTORS
     ]
     # A lesson in which a model found no principle is not offered as a theme either.
     taken = {name for each in standing for name in each.sources} | set(pending.distilled(store))
-    drafts = {each.id: each for each in standing if each.kind == "draft" and versions.is_open_to_night(store, each)}
-    groups = {name: [each for each in draft.sources if each in lessons] for name, draft in drafts.items()}
-    index = clusters.index_of(store, list(lessons.values()))
-    free = clusters.join_groups(index, [name for name in lessons if name not in taken], groups)
-    found = clusters.find_clusters(index, free)
-    clustered = {name for members in found for name in members}
-    loose = (lessons[name] for name in free if name not in clustered)
-    found += clusters.group_by_subject({lesson.id: titles.subjects_of(lesson, index) for lesson in loose})
+    drafts = [each for each in standing if each.kind == "draft" and versions.is_open_to_night(store, each)]
+    finder = _Finder(store, entries.current(store, "L2"))
+    free = finder.lessons.keys() - taken
     with store.write():
-        for name, members in groups.items():
-            _update(store, report, drafts[name], [lessons[each] for each in members], index)
-        for members in found:
-            group = sorted((lessons[each] for each in members), key=lambda lesson: lesson.number)
-            if is_enough(store, group) and (title := titles.title_of(group, index)):
-                wording = {"kind": "draft", "category": titles.category_of(group), **_wording(title, group)}
-                report.counts["new draft themes"] += bool(create(store, group, "extract", wording))
+        for draft in drafts:
+            theme = finder.continuing(draft, free)
+            _update(store, report, draft, theme, is_shaken=draft.flagged or bool(draft.sources - finder.lessons.keys()))
+            free -= {lesson.id for lesson in theme.lessons} if theme else set()
+        for theme in finder.among(free):
+            wording = {"kind": "draft", "category": categorising.category_of(theme.lessons), **_wording(theme)}
+            report.counts["new draft themes"] += bool(create(store, theme.lessons, "extract", wording))
         store.set_state("themes", stamp)
+
+
+def would_show(store: Store, draft: Entry) -> bool:
+    """Whether most of its lessons share a subject. If so, distillation gives it that title and lets the rest go."""
+    lessons = [lesson for lesson in entries.current(store, "L2") if lesson.id in draft.sources]
+    return _Finder(store, lessons).continuing(draft, set()) is not None
+
+
+class _Finder:
+    def __init__(self, store: Store, lessons: Sequence[Entry]) -> None:
+        self._store = store
+        self.lessons = {lesson.id: lesson for lesson in lessons}
+        self._index = clusters.index_of(store, lessons)
+        self._subjects = subjects.shared_by(lessons, clusters.FEWEST_LESSONS)
+        self._subjects += _shared_meanings(self.lessons, self._index)
+
+    def continuing(self, draft: Entry, free: Set[str]) -> _Theme | None:
+        """What a draft is now: a subject of most of its lessons, with the free lessons that have it too."""
+        own = self.lessons.keys() & draft.sources
+        # A title that still fits stays, since the note is named after it.
+        for subject in sorted(self._subjects, key=lambda subject: subject.title != draft.title):
+            if len(own.intersection(subject.lessons)) * 2 > len(own) and (theme := self._on(subject, own | free)):
+                return theme
+        return None
+
+    def among(self, free: Set[str]) -> Iterator[_Theme]:
+        left = set(free)
+        for subject in self._subjects:
+            # What very many lessons say is their writer's turn of phrase, or the name of the whole project.
+            if len(subject.lessons) <= clusters.LARGEST_CLUSTER and (theme := self._on(subject, left)):
+                left -= {lesson.id for lesson in theme.lessons}
+                yield theme
+
+    def _on(self, subject: SharedSubject, allowed: Set[str]) -> _Theme | None:
+        members = [name for name in subject.lessons if name in allowed]
+        if not subject.is_phrase:  # lessons on quite different things name one tool
+            members = clusters.without_strays(self._index, members)
+        lessons = [self.lessons[name] for name in members]
+        return _Theme(subject.title, lessons) if is_enough(self._store, lessons) else None
+
+
+def _shared_meanings(lessons: Mapping[str, Entry], index: Related[str]) -> Iterator[SharedSubject]:
+    """With vectors, a lesson that is short enough to be a title stands for those that are close to it in meaning."""
+    links = {
+        name: set(filter(is_link, index.vectors[name])) for name in lessons if subjects.has_own_words(lessons[name])
+    }
+    for members in clusters.find_clusters(index, [name for name in links if links[name]]):
+        title = min((lessons[name].text for name in members), key=len)
+        if len(title) <= _LONGEST_TITLE and set.intersection(*(links[name] for name in members)):
+            yield SharedSubject(one_line(title), tuple(members), is_phrase=False)
 
 
 def is_enough(store: Store, lessons: Sequence[Entry]) -> bool:
@@ -74,20 +126,21 @@ def create(store: Store, lessons: Sequence[Entry], actor: Actor, wording: dict[s
     return entry
 
 
-def _update(store: Store, report: Report, draft: Entry, lessons: list[Entry], index: Related[str]) -> None:
-    if not draft.flagged and {lesson.id for lesson in lessons} == set(draft.sources):
+def _update(store: Store, report: Report, draft: Entry, theme: _Theme | None, *, is_shaken: bool) -> None:
+    if theme is None:
+        # One that older rules made is left to promotion, which knows which of them to spare.
+        if is_shaken:
+            versions.revise(store, draft.id, "end", "extract", status="ended", date=store.today())
+            report.counts["draft themes ended"] += 1
         return
-    if not is_enough(store, lessons):
-        versions.revise(store, draft.id, "end", "extract", status="ended", date=store.today())
-        report.counts["draft themes ended"] += 1
-        return
-    wording = _wording(titles.title_of(lessons, index) or draft.title, lessons)
-    evidence.rest_on(store, draft.id, [lesson.id for lesson in lessons])
-    versions.revise(store, draft.id, "refine", "extract", project=scope_of(lessons), **wording)
-    evidence.set_flag(store, draft.id, False)
-    report.counts["draft themes updated"] += 1
+    members = [lesson.id for lesson in theme.lessons]
+    if is_shaken or theme.title != draft.title or set(members) != set(draft.sources):
+        evidence.rest_on(store, draft.id, members)
+        versions.revise(store, draft.id, "refine", "extract", project=scope_of(theme.lessons), **_wording(theme))
+        evidence.set_flag(store, draft.id, False)
+        report.counts["draft themes updated"] += 1
 
 
-def _wording(title: str, lessons: Sequence[Entry]) -> dict[str, Any]:
-    language = language_of(" ".join(lesson.text for lesson in lessons))
-    return {"title": title, "text": _TEXT[language].format(count=len(lessons), title=title)}
+def _wording(theme: _Theme) -> dict[str, Any]:
+    language = language_of(" ".join(lesson.text for lesson in theme.lessons))
+    return {"title": theme.title, "text": _TEXT[language].format(count=len(theme.lessons), title=theme.title)}

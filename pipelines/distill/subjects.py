@@ -1,0 +1,127 @@
+"""What lessons are about: a phrase or a name that stands in the opening of each, word for word."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+from memory_query.tokens import STOP_WORDS, fold, stem
+from memory_tiered.records.entries import Entry
+from memory_tiered.text import names
+from memory_tiered.text.cleaning import shorten
+
+_OPENING = 200  # characters; what a long note names later, it names in passing
+_SHORTEST, _LONGEST = 2, 4  # words; a longer stretch that lessons share is a formula or a copy
+_WORD = re.compile(r"[一-鿿]|(?:(?<![\w.-])(?:--|\.))?[^\W一-鿿]+(?:[./'’-][^\W一-鿿]+)*")
+_CODE_NAME = re.compile(r"(?:--|\.)\w{2}.*|.*\w{2}[._][a-z]{2}.*", re.IGNORECASE)
+# The next word is the verb of a rule.
+_BEFORE_VERB = frozenset(["always", "never", "don't", "don’t", "must", "should", "we", "i", "всегда", "никогда", "не"])
+_RUSSIAN_VERB = re.compile(r".{2,}(?:[аяу]й(?:те)?|[аяи]ть|т[ь]?ся|[аяу](?:ем|ет|ют))")
+# Notes are framed in these, whatever they are about.
+_FRAME = "user agent assistant prefer cause lesson note пользователь агент 用户 记住 以后 一定 必须 一律 永远 原因"
+
+
+@dataclass(frozen=True)
+class SharedSubject:
+    title: str
+    lessons: tuple[str, ...]
+    is_phrase: bool
+
+
+def shared_by(lessons: Iterable[Entry], fewest: int) -> list[SharedSubject]:
+    """The subjects of at least `fewest` lessons. A phrase says more than a name, so phrases come first."""
+    phrases: dict[tuple[str, ...], dict[str, str]] = defaultdict(dict)
+    named: dict[str, dict[str, str]] = defaultdict(dict)
+    for lesson in filter(has_own_words, lessons):
+        opening = shorten(lesson.text.replace("\n", " ; "), _OPENING)
+        for key, spelling in _phrases(opening):
+            phrases[key].setdefault(lesson.id, spelling)
+        for name in _names(opening):
+            named[name.casefold()].setdefault(lesson.id, name)
+    common = {key: holders for key, holders in phrases.items() if len(holders) >= fewest}
+    found = [_subject(common[key], is_phrase=True) for key in _whole(common) if _SHORTEST <= _length(key) <= _LONGEST]
+    found += [_subject(holders, is_phrase=False) for holders in named.values() if len(holders) >= fewest]
+    return sorted(found, key=lambda each: (not each.is_phrase, -len(each.lessons), -len(each.title), each.title))
+
+
+def has_own_words(lesson: Entry) -> bool:
+    """Code words every wall from one template, so what walls have in common is no subject."""
+    return not any(trigger.startswith("error:") for trigger in lesson.triggers)
+
+
+def _subject(spellings: dict[str, str], *, is_phrase: bool) -> SharedSubject:
+    """In its commonest form. Of equally common ones, the shortest is likeliest to be the dictionary's."""
+    counts = Counter(spellings.values())
+    title = min(counts, key=lambda form: (-counts[form], len(form), form))
+    return SharedSubject(title, tuple(spellings), is_phrase)
+
+
+def _whole(phrases: dict[tuple[str, ...], dict[str, str]]) -> list[tuple[str, ...]]:
+    """Those that are not always part of one longer phrase. In Chinese, only this shows where a word ends."""
+    parts = {
+        part
+        for key, holders in phrases.items()
+        for part in (key[1:], key[:-1])
+        if len(phrases.get(part, ())) == len(holders)
+    }
+    return [key for key in phrases if key not in parts]
+
+
+def _length(key: tuple[str, ...]) -> float:
+    return sum(0.5 if _is_chinese(word) else 1 for word in key)
+
+
+def _is_chinese(word: str) -> bool:
+    return "一" <= word[0] <= "鿿"
+
+
+def _phrases(text: str) -> Iterator[tuple[tuple[str, ...], str]]:
+    """The stems and the spelling of each, up to the first that is too long, by which its parts are known as parts."""
+    for run in _runs(text):
+        stems = tuple(stem(fold(word[0])) for word in run)
+        for first in range(len(run)):
+            for last in range(first + 1, len(run)):
+                key = stems[first : last + 1]
+                yield key, text[run[first].start() : run[last].end()]
+                if _length(key) > _LONGEST:
+                    break
+
+
+def _runs(text: str) -> Iterator[list[re.Match[str]]]:
+    """Stretches of telling words with nothing but spaces between them."""
+    run: list[re.Match[str]] = []
+    before = ""
+    for word in _WORD.finditer(text):
+        if before not in _BEFORE_VERB and _is_telling(word):
+            if run and text[run[-1].end() : word.start()].strip():
+                yield run
+                run = []
+            run.append(word)
+        before = word[0].lower()
+    yield run
+
+
+def _is_telling(word: re.Match[str]) -> bool:
+    folded = fold(word[0])
+    if folded in STOP_WORDS:
+        return False
+    if _is_chinese(folded):
+        pairs = (word.string[max(start, 0) : start + 2] for start in (word.start() - 1, word.start()))
+        return not any(pair in _everyday() or pair in STOP_WORDS for pair in pairs)
+    if len(folded) < 2 or folded[0].isdigit() or re.search("['’]", folded):
+        return False
+    return stem(folded) not in _everyday() and not _RUSSIAN_VERB.fullmatch(word[0].lower())
+
+
+def _names(text: str) -> list[str]:
+    """Tools, services, people, files and flags. A capital alone does not show that a word is a name."""
+    known = [name for name, kind in names.names_in(text).items() if kind != "name"]
+    return [*known, *filter(_CODE_NAME.fullmatch, _WORD.findall(text))]
+
+
+@cache
+def _everyday() -> frozenset[str]:
+    lines = files("memory_query").joinpath("everyday.txt").read_text(encoding="utf-8").splitlines()
+    return frozenset(stem(word) for line in (*lines, _FRAME) if not line.startswith("#") for word in line.split())
