@@ -23,6 +23,7 @@ class Message:
     time: str
     independent: bool = True  # False for what can never be evidence, such as a subagent's work
     resolved: bool = False  # a failed command that later succeeded
+    sequel: tuple[str, ...] = ()  # commands that worked soon after a failure, the likeliest next try first
 
 
 @dataclass(slots=True)
@@ -65,6 +66,7 @@ class Turn:
     time: str
     independent: bool = True
     resolved: bool = False
+    sequel: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,9 @@ def erase(store: Store, keys: Collection[str]) -> bool:
         shortened = scope.sessions_losing(store, gone, turns)
         words = set(_words_going(store, gone, turns, emptied))
         texts = scope.wordings(store, gone)
+        commands = set(_sequel_words(store, AMONG, turns))
         _delete(store, gone, turns, emptied)
+        words |= commands.difference(_sequel_words(store, f"NOT {AMONG}", ()))
 
         reworded = column(store, f"SELECT entry FROM evidence WHERE entry {AMONG} AND entry {MADE_AT_NIGHT}", weakened)
         marks = Marks(
@@ -45,6 +47,7 @@ def erase(store: Store, keys: Collection[str]) -> bool:
         for entry_id in weakened:
             evidence.weigh(store, entry_id)
             evidence.set_flag(store, entry_id, True)
+        _clear_sequels(store, Marks(marks.words))
         _clear_bookkeeping(store, marks)
         store.flush()
         index.scrub(conn)
@@ -80,6 +83,11 @@ def _words_going(
     )
     for label in labels.union(emptied):
         yield from terms(label)
+
+
+def _sequel_words(store: Store, among: str, turns: Collection[str]) -> Iterator[str]:
+    for command in column(store, f"SELECT c.value FROM turns t, json_each(sequel) c WHERE t.id {among}", turns):
+        yield from terms(command)
 
 
 def _first_hand(store: Store, doubted: Collection[str], *, with_turns: bool) -> Iterator[str]:
@@ -126,6 +134,13 @@ def _shorten_session(store: Store, entry_id: str, marks: Marks) -> None:
     _remember(store, [sessions.labels_key(sessions.session_key(stored.agent, stored.session))])
     # A proposal may quote any turn of its session. The new revision has them made again.
     store.conn.execute("DELETE FROM proposals WHERE turn IN (SELECT id FROM turns WHERE entry = ?)", (entry_id,))
+
+
+def _clear_sequels(store: Store, marks: Marks) -> None:
+    for key, stored in store.conn.execute("SELECT key, sequel FROM turns WHERE sequel != '[]'").fetchall():
+        if any(map(marks.found_in, json.loads(stored))):
+            store.conn.execute("UPDATE turns SET sequel = '[]' WHERE key = ?", (key,))
+            _remember(store, [sessions.sequel_key(key)])
 
 
 def _clear_bookkeeping(store: Store, marks: Marks) -> None:

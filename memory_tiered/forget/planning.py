@@ -13,7 +13,7 @@ from memory_tiered.errors import NotFoundError, RefusedError
 from memory_tiered.forget import scope
 from memory_tiered.forget.marks import only_in, telling, terms
 from memory_tiered.forget.scope import AMONG, AMONG_SECOND, column
-from memory_tiered.records import entries, projects, sessions, versions
+from memory_tiered.records import entries, failures, projects, sessions, versions
 from memory_tiered.storage.store import Store, hashed
 from memory_tiered.text.cleaning import shorten
 from memory_tiered.text.overlap import share_in
@@ -214,6 +214,9 @@ def keys_of(store: Store, plan: Forgetting) -> set[str]:
         store, f"SELECT key FROM supports JOIN entries ON id = lesson WHERE entry {AMONG} AND id NOT {AMONG}", gone
     )
     keys |= {entries.principle_key(lesson_key) for lesson_key in left}
+    # And it would make a wall again from the next time that it is hit.
+    for lesson in (entries.get(store, each) for each in gone if not plan.project):
+        keys |= {failures.wall_key(each.partition(":")[2]) for each in lesson.triggers if each.startswith("error:")}
     return keys | ({project_key(plan.project)} if plan.project else set())
 
 

@@ -36,11 +36,17 @@ def save(store: Store, session: Session, find_project: Callable[[], str | None])
             if not any(message.role == "user" for message in fresh):
                 return None, 0
             entry_id = _create(store, key, session, fresh, find_project())
-        _append(store, entry_id, session, fresh, amended)
+        has_grown = not row or amended > 0 or _goes_on(sessions.get(store, entry_id), fresh)
+        _append(store, entry_id, session, fresh, has_grown)
         _save_recalls(conn, entry_id, session.agent, session.recalls)
-        if row and (fresh or amended):
+        if row and has_grown:
             resummarise(store, entry_id)
         return entry_id, len(fresh) + amended
+
+
+def _goes_on(stored: sessions.StoredSession, fresh: list[Message]) -> bool:
+    """A failure that an older reader overlooked is no reason to have a model read the session again."""
+    return any(message.role != "tool" or message.time >= stored.ended for message in fresh)
 
 
 def _sort_messages(store: Store, entry_id: str | None, session: Session) -> tuple[list[Message], int]:
@@ -52,8 +58,10 @@ def _sort_messages(store: Store, entry_id: str | None, session: Session) -> tupl
         stored = store.conn.execute("SELECT * FROM turns WHERE key = ?", (key,)).fetchone()
         if stored:
             amended += stored["entry"] == entry_id and _amend(store, stored, message)
+            if stored["entry"] == entry_id and message.role == "tool":
+                _amend_failure(store, stored, message)
         elif not store.is_forgotten(key) and (text := clean(message.text)):
-            fresh[key] = replace(message, key=key, text=text)
+            fresh[key] = replace(message, key=key, text=text, sequel=tuple(map(clean, message.sequel)))
     return list(fresh.values()), amended
 
 
@@ -70,9 +78,20 @@ def _amend(store: Store, stored: sqlite3.Row, message: Message) -> bool:
     return True
 
 
+def _amend_failure(store: Store, stored: sqlite3.Row, message: Message) -> None:
+    """What worked may come in a later reading, and a newer reader may keep a more telling part of the command."""
+    sequel = _listed([clean(command) for command in message.sequel])
+    if message.sequel and sequel != stored["sequel"] and not store.is_forgotten(sessions.sequel_key(stored["key"])):
+        store.conn.execute("UPDATE turns SET sequel = ? WHERE id = ?", (sequel, stored["id"]))
+    is_recut = clean(message.text).partition("\n")[0] != stored["text"].partition("\n")[0]
+    if is_recut and not evidence.citing(store, stored["id"]):
+        store.conn.execute("UPDATE turns SET text = ? WHERE id = ?", (clean(message.text), stored["id"]))
+        store.touch_turn(stored["id"])
+
+
 def _numbered(entry_id: str, after: int, messages: Sequence[Message]) -> list[Turn]:
     return [
-        Turn(f"{entry_id}.{n}", entry_id, n, m.key, m.role, m.text, m.time, m.independent, m.resolved)
+        Turn(f"{entry_id}.{n}", entry_id, n, m.key, m.role, m.text, m.time, m.independent, m.resolved, m.sequel)
         for n, m in enumerate(messages, after + 1)
     ]
 
@@ -101,12 +120,15 @@ def _create(store: Store, key: str, session: Session, fresh: list[Message], proj
     return entry.id
 
 
-def _append(store: Store, entry_id: str, session: Session, fresh: list[Message], amended: int) -> None:
+def _append(store: Store, entry_id: str, session: Session, fresh: list[Message], has_grown: bool) -> None:
     stored = sessions.get(store, entry_id)
     added = _numbered(entry_id, stored.last_turn, fresh)
     store.conn.executemany(
-        "INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        [(t.id, t.entry, t.n, t.key, t.role, t.text, t.time, t.independent, t.resolved) for t in added],
+        "INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        [
+            (t.id, t.entry, t.n, t.key, t.role, t.text, t.time, t.independent, t.resolved, _listed(t.sequel))
+            for t in added
+        ],
     )
     for each in added:
         store.touch_turn(each.id)
@@ -115,16 +137,20 @@ def _append(store: Store, entry_id: str, session: Session, fresh: list[Message],
         " revision = revision + ? WHERE entry = ?",
         (
             one_line(clean(session.name)) or stored.name,
-            json.dumps(_joined(stored.files, session.files), ensure_ascii=False),
-            json.dumps(_joined(stored.commits, session.commits), ensure_ascii=False),
+            _listed(_joined(stored.files, session.files)),
+            _listed(_joined(stored.commits, session.commits)),
             max([stored.ended, *(each.time for each in added)]),
             len(added),
-            bool(added or amended),
+            has_grown,
             entry_id,
         ),
     )
     if added:
         evidence.weigh(store, entry_id)
+
+
+def _listed(texts: Sequence[str]) -> str:
+    return json.dumps(texts, ensure_ascii=False)
 
 
 def _joined(stored: Sequence[str], new: Sequence[str]) -> list[str]:

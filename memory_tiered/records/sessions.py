@@ -45,6 +45,11 @@ def labels_key(session_key: str) -> str:
     return hashed("labels", session_key)
 
 
+def sequel_key(turn_key: str) -> str:
+    """Once this is forgotten, the turn's sequel is not taken from the transcript again."""
+    return hashed("sequel", turn_key)
+
+
 def session_of(turn_id: str) -> str:
     return turn_id.partition(".")[0]
 
@@ -98,19 +103,31 @@ def awaiting_model(store: Store) -> list[StoredSession]:
     ]
 
 
+def _turn(*columns: Any) -> Turn:
+    *fields, sequel = columns
+    fields.append(() if sequel == "[]" else tuple(json.loads(sequel)))
+    return Turn(*fields)
+
+
+def failures(store: Store) -> list[Turn]:
+    """Every failure that may count as evidence, oldest first."""
+    rows = store.conn.execute("SELECT * FROM turns WHERE role = 'tool' AND independent ORDER BY time, entry, n")
+    return [_turn(*row) for row in rows]
+
+
 def said_since(store: Store, time: str, limit: int = -1) -> list[Turn]:
     """The newest of the person's turns from that time on, oldest first."""
     rows = store.conn.execute(
         "SELECT * FROM turns WHERE role = 'user' AND time >= ? ORDER BY time DESC, n DESC LIMIT ?", (time, limit)
     )
-    return [Turn(*row) for row in rows][::-1]
+    return [_turn(*row) for row in rows][::-1]
 
 
 def turns(store: Store, entry_id: str, first: int = 1, last: int = 2**62) -> list[Turn]:
     rows = store.conn.execute(
         "SELECT * FROM turns WHERE entry = ? AND n BETWEEN ? AND ? ORDER BY n", (entry_id, first, last)
     )
-    return [Turn(*row) for row in rows]
+    return [_turn(*row) for row in rows]
 
 
 def windows(store: Store, stored: StoredSession) -> Iterator[list[Turn]]:
@@ -121,7 +138,7 @@ def windows(store: Store, stored: StoredSession) -> Iterator[list[Turn]]:
 
 def turn(store: Store, turn_id: str) -> Turn | None:
     row = store.conn.execute("SELECT * FROM turns WHERE id = ?", (turn_id,)).fetchone()
-    return Turn(*row) if row else None
+    return _turn(*row) if row else None
 
 
 def mark_promoted(store: Store, stored: StoredSession, *, by_model: bool) -> None:

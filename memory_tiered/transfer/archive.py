@@ -38,7 +38,8 @@ _PROSE = ("title", "text", "quote", "applies", "short")
 _MISSHAPEN = """SELECT 1 FROM entries e WHERE id != tier || '-' || CAST(number AS INTEGER)
                     OR NOT EXISTS (SELECT 1 FROM versions WHERE entry = e.id AND version = e.version)
                     OR number > coalesce((SELECT last FROM counters WHERE tier = e.tier), 0)
-                UNION ALL SELECT 1 FROM turns WHERE id != entry || '.' || CAST(n AS INTEGER)"""
+                UNION ALL SELECT 1 FROM turns WHERE id != entry || '.' || CAST(n AS INTEGER)
+                    OR NOT json_valid(sequel)"""
 
 Line = tuple[str, dict[str, Any] | RefusedError]  # its place in the file, and what it holds
 

@@ -10,7 +10,7 @@ from pipelines.harvest.sources import antigravity, claude, codex, cursor, gemini
 from pipelines.harvest.sources.base import Problem, Transcript
 
 # Raise this when the readers learn to find more, so that unchanged transcripts are read again.
-READER_VERSION = 1
+READER_VERSION = 2
 
 
 # Each gives those in a file or below a folder: originals before forks, and parents before subagents.

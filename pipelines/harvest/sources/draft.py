@@ -10,9 +10,10 @@ from memory_tiered.text.redact import distinctive_secrets, without
 from memory_tiered.transcript import Message, Recall, Role, Session
 from pipelines.harvest.sources.injected import is_template, without_blocks
 from pipelines.harvest.sources.recalls import entries_in, framed_entries
-from pipelines.harvest.sources.tools import ToolCall, commit_subjects, describe_call, describe_failure
+from pipelines.harvest.sources.tools import ToolCall, commit_subjects, describe_call, describe_failure, refusal_of
 from pipelines.harvest.sources.values import Record, key_of
 from pipelines.models.base import CALL_FOLDER_PREFIX, OWN_PROMPT
+from pipelines.shell.sequels import Sequels
 
 PIECE_SIZE = 2**20
 
@@ -49,6 +50,8 @@ class Draft:
         self._finished: dict[str, None] = {}
         self._unresolved: dict[str, list[Message]] = {}
         self._secrets: dict[str, None] = {}  # that the person gave, and the agent may repeat
+        self._sequels = Sequels(self._cleaned)
+        self._calls_sent = 0
 
     def at(self, moment: object) -> None:
         """Set the time of the events that follow. Most records hold none, so it is parsed on demand."""
@@ -113,6 +116,8 @@ class Draft:
     def started(self, call_id: str, key: str, name: str, arguments: Record) -> None:
         self._report = None  # a subagent that goes on working has not reported yet
         if key not in self._finished and (call := describe_call(key, name, arguments)):
+            self._calls_sent += 1
+            call.moment = self._calls_sent
             remember(self._running, call_id, call)
 
     def awaits(self, call_id: str) -> bool:
@@ -127,7 +132,7 @@ class Draft:
             for subject in commit_subjects(call.command, output, code == 0):
                 self._commits[shorten(self._cleaned(subject), 200)] = None
                 self.size += _RECORD_SIZE
-        if code:
+        if code or (code == 0 and not call.lookup and refusal_of(call, output, code)):
             self._failed(call, output, code)
             return
         for file in call.files:
@@ -135,10 +140,19 @@ class Draft:
             self.size += _RECORD_SIZE
         if call.lookup:
             self._recall(call.key, call.lookup.query, entries_in(output))
-        if code == 0 and self._unresolved:
+        if call.files:
+            self._sequels.edited()
+        if code == 0:
+            self._succeeded(call)
+
+    def _succeeded(self, call: ToolCall) -> None:
+        """A failure that left with an earlier piece is sent again, under the same key."""
+        if call.is_shell and not (call.lookup or call.files):
+            self._messages |= {failure.key: failure for failure in self._sequels.succeeded(call.command, call.moment)}
+        if self._unresolved:
             for failure in self._unresolved.pop(_gist(call.command), ()):
-                # A failure that left with an earlier piece is sent again, under the same key.
-                self._messages[failure.key] = replace(failure, resolved=True)
+                failure.resolved = True
+                self._messages[failure.key] = failure
 
     def unanswered(self, key: str, name: str, arguments: Record) -> None:
         """A call in a format that records no results. An edit still names its file."""
@@ -153,10 +167,15 @@ class Draft:
     def _failed(self, call: ToolCall, output: str, code: int) -> None:
         # A failed look-up may print entries, which must not come back as evidence.
         told = replace(call, command=without(self._secrets, call.command))
-        if not call.lookup and (text := describe_failure(told, without(self._secrets, output), code)):
+        output = without(self._secrets, output)
+        refusal = refusal_of(told, output, code)
+        if not call.lookup and (text := describe_failure(told, output, code, refusal)):
+            failure = self._add(call.key, "tool", text)
             gist = _gist(call.command)
             earlier = self._unresolved.get(gist, [])[-20:]
-            remember(self._unresolved, gist, [*earlier, self._add(call.key, "tool", text)])
+            remember(self._unresolved, gist, [*earlier, failure])
+            if call.is_shell:
+                self._sequels.failed(failure, call.command, refusal, self._calls_sent)
 
     def take(self, last: bool = True) -> list[Session]:
         """What was gathered since the previous piece: one session, or none."""
@@ -168,7 +187,7 @@ class Draft:
             id=printable(self.header.id),
             name=self._cleaned(self.header.name),
             folder=folder,
-            messages=list(self._messages.values()),
+            messages=[replace(each) if each.role == "tool" else each for each in self._messages.values()],
             recalls=list(self._recalls.values()),
             files=list(dict.fromkeys(_relative(printable(file), folder) for file in self._files)),
             commits=list(self._commits),

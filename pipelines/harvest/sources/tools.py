@@ -4,9 +4,11 @@ import re
 import shlex
 from dataclasses import dataclass
 
-from memory_tiered.text.cleaning import clean, shorten
+from memory_tiered.text.cleaning import clean, printable, shorten
 from pipelines.harvest.sources.recalls import Lookup, shell_lookup, tool_lookup
 from pipelines.harvest.sources.values import Record, first_text
+from pipelines.shell.refusals import Refusal, refusal_in
+from pipelines.shell.steps import main_steps, shown
 
 _SHELLS = {
     *("bash", "powershell", "shell", "shell_command", "exec_command", "local_shell", "container.exec"),
@@ -56,7 +58,7 @@ _COMMITTED = re.compile(r"^\[[^\]\n]{1,200} [0-9a-f]{7,40}\] (.+)", re.MULTILINE
 _COMMIT_MESSAGE = re.compile(r""" -[a-z]{0,3}m ?(?:"\$\(cat <<[^\n]{1,20}\n([^\n]+)|"([^"\n$]+)["\n]|'([^'\n]+))""")
 # Git joins a trailer to the subject when no blank line parts them.
 _TRAILER = re.compile(r" [A-Z][a-z]{1,20}(?:-[A-Za-z]{1,20}){0,2}-(?:[Bb]y|Id|Checkpoint|Session): ")
-_COMMAND_LENGTH = 200
+_HIDES_CODE = re.compile(r"[|;\n]")
 _OUTPUT_LENGTH = 400
 
 
@@ -67,6 +69,7 @@ class ToolCall:
     files: list[str]
     lookup: Lookup | None
     is_shell: bool
+    moment: int = 0  # how many calls had been sent by then, this one included
 
 
 def describe_call(key: str, name: str, arguments: Record) -> ToolCall | None:
@@ -109,15 +112,33 @@ def commit_subjects(command: str, output: str, succeeded: bool) -> list[str]:
     return [message[1] or message[2] or message[3]] if message else []
 
 
-def describe_failure(call: ToolCall, output: str, code: int) -> str | None:
+def refusal_of(call: ToolCall, output: str, code: int) -> Refusal | None:
+    """A pipe, a `;` or an `|| true` reports success for a command that was refused, but its complaint still shows."""
+    if not call.is_shell or (code == 0 and not _HIDES_CODE.search(call.command)):
+        return None
+    return refusal_in(call.command, printable(output if code else output[:_OUTPUT_LENGTH]))
+
+
+def describe_failure(call: ToolCall, output: str, code: int, refusal: Refusal | None = None) -> str | None:
     """The command and the telling part of its output. None for a failure that teaches nothing."""
     is_edit = call.files and not call.is_shell
     if is_edit or not call.command or code == _INTERRUPTED or _ROUTINE_ERROR.search(output, 0, 300):
         return None
+    if refusal:
+        return f"{shown(call.command, refusal.step)}\n{_from_line(refusal.line, output)}"
     if call.is_shell and (_WRONG_PATH.fullmatch(output.strip()) or (code == 1 and _answered_no(call.command, output))):
         return None
     told = _telling_part(clean(output)) or f"Exit code {code}"
-    return f"{shorten(clean(call.command), _COMMAND_LENGTH)}\n{told}"
+    acting = main_steps(call.command) if call.is_shell else []
+    return f"{shown(call.command, acting[0] if len(acting) == 1 else None)}\n{told}"
+
+
+def _from_line(line: str, output: str) -> str:
+    """A refusal is often followed by pages of usage."""
+    told, line = clean(output), clean(line)
+    if len(told) <= _OUTPUT_LENGTH:
+        return told
+    return "\n".join(_fitting(told[max(told.find(line), 0) :].splitlines(), _OUTPUT_LENGTH)).strip()
 
 
 def _answered_no(command: str, output: str) -> bool:

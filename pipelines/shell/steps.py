@@ -1,0 +1,86 @@
+"""A command line as the simple commands that it runs. Unlike shlex, it takes a cut line and keeps the quotes."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from memory_tiered.text.cleaning import clean, one_line, shorten
+
+_LONGEST = 20_000
+_COMMAND_LENGTH = 200
+_LONG_WORD = 60
+_HEREDOC = re.compile(r"<<-? ?['\"]?(\w{1,40})['\"]?([^\n]*)\n.*?(?:\n\s*\1\b|\Z)", re.DOTALL)
+_TOKEN = re.compile(r"""(?:"(?:[^"\\]|\\.)*+"?|'[^']*+'?|\\.|[<>]&|&>|[^\s;|&"'\\])++|[;|&\n]++""", re.DOTALL)
+_SETTING = re.compile(r"[A-Za-z_]\w*=")
+_REDIRECTION = re.compile(r"[\d&]?[<>]")
+_KEYWORDS = {"do", "then", "else", "if", "!", "time", "{", "(", "…"}
+_FILLERS = {"cd", "echo", "printf", "pwd", "true", "sleep", "export", "set", "head", "tail", "done", "fi"}
+_LOOKERS = {"cat", "sed", "nl", "ls", "find", "grep", "rg", "wc", "sort", "which", "command", "type"}
+
+
+@dataclass(frozen=True, slots=True)
+class ShellStep:
+    settings: tuple[str, ...]  # variables set for this command alone
+    words: tuple[str, ...]  # as typed, with their quotes, and without redirections
+
+    @property
+    def program(self) -> str:
+        return bare(self.words[0]).rpartition("/")[2]
+
+    @property
+    def text(self) -> str:
+        return " ".join((*self.settings, *self.words))
+
+    @property
+    def acts(self) -> bool:
+        """False for one that only prepares a command, trims its output or looks at something."""
+        return self.program not in _FILLERS and self.program not in _LOOKERS
+
+    def within(self, limit: int) -> str:
+        """Long quoted values go first, so that the flags after them stay."""
+        if len(self.text) <= limit:
+            return one_line(self.text)
+        return shorten(" ".join(map(_abridged, (*self.settings, *self.words))), limit)
+
+
+def bare(word: str) -> str:
+    return word.strip("'\"")
+
+
+def _abridged(word: str) -> str:
+    opening = re.search("['\"]", word)
+    return f"{word[: opening.end()]}…{opening[0]}" if opening and len(word) > _LONG_WORD else word
+
+
+def steps_of(command: str) -> list[ShellStep]:
+    script = _HEREDOC.sub(r"\2", command[:_LONGEST]).replace("\\\n", " ")
+    runs: list[list[str]] = [[]]
+    for token in _TOKEN.findall(script):
+        if token[0] in ";|&\n":
+            runs.append([])
+        elif runs[-1] or token not in _KEYWORDS:
+            runs[-1].append(token)
+    return [step for step in map(_step, runs) if step.words and not step.words[0].startswith("#")]
+
+
+def main_steps(command: str) -> list[ShellStep]:
+    """Those that the command was run for."""
+    steps = steps_of(command)
+    return [step for step in steps if step.acts] or [step for step in steps if step.program not in _FILLERS]
+
+
+def shown(command: str, step: ShellStep | None, cleaned: Callable[[str], str] = clean) -> str:
+    """A command on one line. Of a long one, the step that matters."""
+    whole = cleaned(command)
+    if step and (len(whole) > _COMMAND_LENGTH or "\n" in whole):
+        # Secrets are known by their surroundings, so the step is cut from the cleaned command.
+        before, after = steps_of(command), steps_of(whole)
+        if len(before) == len(after) and step in before:
+            return "… " * (len(after) > 1) + after[before.index(step)].within(_COMMAND_LENGTH - 2)
+    return shorten(whole, _COMMAND_LENGTH)
+
+
+def _step(tokens: list[str]) -> ShellStep:
+    start = next((n for n, token in enumerate(tokens) if not _SETTING.match(token)), len(tokens))
+    end = next((n for n, token in enumerate(tokens) if _REDIRECTION.match(token)), len(tokens))
+    return ShellStep(tuple(tokens[:start]), tuple(tokens[start:end]))
