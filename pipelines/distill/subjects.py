@@ -19,8 +19,12 @@ _CODE_NAME = re.compile(r"(?:--|\.)\w{2}.*|.*\w{2}[._][a-z]{2}.*", re.IGNORECASE
 # The next word is the verb of a rule.
 _BEFORE_VERB = frozenset(["always", "never", "don't", "don’t", "must", "should", "we", "i", "всегда", "никогда", "не"])
 _RUSSIAN_VERB = re.compile(r".{2,}(?:[аяу]й(?:те)?|[аяи]ть|т[ь]?ся|[аяу](?:ем|ет|ют))")
+_RUSSIAN_OBLIQUE = re.compile(r"[а-яё]+(?:[аыия]х|[ое]го|[аыия]ми?|[ое]й|[ое][мв]|[ую]|[бвгдзклмнпрстфх]е)\b", re.I)
+_ADDRESS = re.compile(r"\w+://\S+")
 # Notes are framed in these, whatever they are about.
-_FRAME = "user agent assistant prefer cause lesson note пользователь агент 用户 记住 以后 一定 必须 一律 永远 原因"
+_FRAME = (
+    "user agent assistant prefer cause lesson note пользователь агент под над 用户 记住 以后 一定 必须 一律 永远 原因"
+)
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,7 @@ def shared_by(lessons: Iterable[Entry], fewest: int) -> list[SharedSubject]:
     phrases: dict[tuple[str, ...], dict[str, str]] = defaultdict(dict)
     named: dict[str, dict[str, str]] = defaultdict(dict)
     for lesson in filter(has_own_words, lessons):
-        opening = shorten(lesson.text.replace("\n", " ; "), _OPENING)
+        opening = _ADDRESS.sub(";", shorten(lesson.text.replace("\n", " ; "), _OPENING))
         for key, spelling in _phrases(opening):
             phrases[key].setdefault(lesson.id, spelling)
         for name in _names(opening):
@@ -43,6 +47,7 @@ def shared_by(lessons: Iterable[Entry], fewest: int) -> list[SharedSubject]:
     common = {key: holders for key, holders in phrases.items() if len(holders) >= fewest}
     found = [_subject(common[key], is_phrase=True) for key in _whole(common) if _SHORTEST <= _length(key) <= _LONGEST]
     found += [_subject(holders, is_phrase=False) for holders in named.values() if len(holders) >= fewest]
+    found = [each for each in found if each.title]
     return sorted(found, key=lambda each: (not each.is_phrase, -len(each.lessons), -len(each.title), each.title))
 
 
@@ -52,9 +57,9 @@ def has_own_words(lesson: Entry) -> bool:
 
 
 def _subject(spellings: dict[str, str], *, is_phrase: bool) -> SharedSubject:
-    """In its commonest form. Of equally common ones, the shortest is likeliest to be the dictionary's."""
-    counts = Counter(spellings.values())
-    title = min(counts, key=lambda form: (-counts[form], len(form), form))
+    """In its commonest form that can stand alone, or with no title. "Платёжному шлюзу" cannot."""
+    counts = Counter(form for form in spellings.values() if not _RUSSIAN_OBLIQUE.match(form))
+    title = min(counts, key=lambda form: (-counts[form], len(form), form), default="")
     return SharedSubject(title, tuple(spellings), is_phrase)
 
 

@@ -80,6 +80,8 @@ def test_the_title_is_a_phrase_or_a_name_that_the_lessons_hold(world, title, tex
         "Always validate incoming webhooks. | Always validate incoming dates. | Always validate incoming mail.",
         "一定不要使用全局变量。 | 一定不要使用旧域名。 | 一定不要使用红色。",
         "Сначала проверяй права. | Сначала проверяй почту. | Сначала проверяй сроки.",
+        "У платёжного шлюза лимит. | Ключ к платёжному шлюзу у Иры. | В платёжном шлюзе нет возвратов.",
+        "Logos: https://github.com/a/b | Fonts: https://github.com/c/d | Icons: https://github.com/e/f",
         "Acme wiki export batch seven: tabs. | Acme wiki export batch seven: VAT. | Acme wiki export batch seven: DNS.",
     ],
 )
