@@ -18,7 +18,7 @@ from memory_tiered.storage.store import Store, hashed
 from obsidian_sync import inbox, intake, note, settings, wording
 from obsidian_sync.catalog import BRIEFS, HOME, REVIEW, Catalog, kind_of
 from obsidian_sync.folder import OFFLOADED, File, Folder, place_of
-from obsidian_sync.night_status import last_night
+from obsidian_sync.night_status import last_night, unread
 
 _READER = "vault"
 _SETTINGS, _STATUS = "vault.settings", "vault.status"
@@ -127,7 +127,7 @@ class _Sync:
         store = self.store
         changed, position = store.changes_for(_READER)
         fingerprint = settings.fingerprint(store.config, self.language)
-        status = hashed(repr(last_night(store)), *(str(each.id) for each in questions.waiting(store)))
+        status = hashed(repr((last_night(store), unread(store))), *(str(each.id) for each in questions.waiting(store)))
         self.due |= self.written.keys() - self.folder.files.keys()
         same_settings = fingerprint == store.state(_SETTINGS)
         if not (changed or self.due) and same_settings and status == store.state(_STATUS):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from memory_tiered.records import runs
+from memory_tiered.records import runs, sessions
 from memory_tiered.storage.store import Store
 
 
@@ -13,6 +13,18 @@ class Night:
     time: str
     failed: list[str]  # stages
     troubled: list[str]  # stages that left something undone; their words may name a sealed project, so stay out
+
+
+@dataclass(frozen=True)
+class Unread:
+    """The sessions that no model has read."""
+
+    count: int
+    has_backend: bool
+
+
+def unread(store: Store) -> Unread:
+    return Unread(len(sessions.awaiting_model(store)), store.config.model.backend != "none")
 
 
 def last_night(store: Store) -> Night | None:

@@ -15,7 +15,7 @@ from memory_tiered.review import questions
 from memory_tiered.text.categories import category_name
 from obsidian_sync import brief, escaping, note
 from obsidian_sync.catalog import Catalog, days_of, index_range, key_of, kind_of, named_page, week_of
-from obsidian_sync.night_status import last_night
+from obsidian_sync.night_status import last_night, unread
 from obsidian_sync.rendering import Markdown
 
 _TEMPLATES = {"L1": "session", "L2": "lesson", "L3": "principle"}
@@ -170,6 +170,7 @@ def _home(catalog: Catalog, days: list[str]) -> dict[str, Any]:
     busiest = listing.projects_by_last_work(catalog.store)
     return {
         "night": last_night(catalog.store),
+        "unread": unread(catalog.store),
         "questions": questions.waiting(catalog.store),
         "categories": {page: categories[page] for page in (*categories, *catalog.categories)},
         "new": catalog.entries(listing.newest(catalog.store, _NEW)),
@@ -177,7 +178,7 @@ def _home(catalog: Catalog, days: list[str]) -> dict[str, Any]:
         "week": week_of(days[0]) if days else None,
         "projects": busiest[:_HOME_PROJECTS],
         "other_projects": sorted(set(catalog.projects.values()) - set(busiest[:_HOME_PROJECTS]), key=str.casefold),
-        # A draft's title is only a few keywords, so it is shown with the first of its lessons.
+        # A draft's title only names a subject, so it is shown with the first of its lessons.
         "samples": {each.id: catalog.entries(each.sources[:_SAMPLES]) for each in principles if each.kind == "draft"},
         "indexes": {tier: list(group) for tier, group in groupby(catalog.indexes, lambda page: index_range(page)[0])},
     }

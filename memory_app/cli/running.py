@@ -12,6 +12,7 @@ import click
 from cron.runner import Stage, night_lock, run_stages
 from memory_app import logs
 from memory_app.cli import common
+from memory_app.health.catching_up import catch_up_advice
 from memory_tiered.config import Config
 from memory_tiered.records import entries
 from memory_tiered.report import Report
@@ -74,6 +75,11 @@ def print_reports(reports: Sequence[Report], *, dry_run: bool = False, as_json: 
         common.say(f"! and {len(problems) - _PROBLEMS_SHOWN} more; --json lists them all.")
     if dry_run:
         common.say("Dry run: nothing was changed.")
+
+
+def print_catch_up(store: Store) -> None:
+    if advice := catch_up_advice(store):
+        common.say(advice)
 
 
 def print_closing(store: Store) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 from cron import job as jobs
 from cron import schedulers, timetable
 from memory_app.findings import Finding
+from memory_app.health.catching_up import catch_up_advice
 from memory_tiered.clock import days_between, to_time
 from memory_tiered.errors import MemoryTieredError
 from memory_tiered.records import entries, pending, runs, sessions, usage
@@ -43,6 +44,7 @@ def status(store: Store) -> dict[str, Any]:
         "paused": store.config.pause_marker.exists(),
         "model": store.config.model.backend,
         "backlog": _backlog(store),
+        "catch_up": catch_up_advice(store),
         "usage": _usage(store),
         "warnings": [f"{finding.problem} {finding.remedy}" for finding in night_findings(store)],
     }
@@ -71,10 +73,9 @@ def _sources(store: Store) -> dict[str, dict[str, int]]:
 
 
 def _backlog(store: Store) -> dict[str, int]:
-    has_model = store.config.model.backend != "none"
     return {
         "sessions_to_promote": len(sessions.awaiting_extraction(store)),
-        "sessions_awaiting_model": len(sessions.awaiting_model(store)) if has_model else 0,
+        "sessions_awaiting_model": len(sessions.awaiting_model(store)),
         "proposals_to_merge": len(pending.proposals(store, "new")),
         "questions": len(questions.waiting(store)),
     }

@@ -6,7 +6,7 @@ import yaml
 from cron.runner import Stage, run_stages
 from memory_tiered.config import LANGUAGES
 from memory_tiered.errors import ConfigError, StoreError
-from memory_tiered.records import versions
+from memory_tiered.records import sessions, versions
 from memory_tiered.transcript import Recall
 from obsidian_sync import catalog, sync
 from obsidian_sync.wording import words_in
@@ -43,6 +43,17 @@ def test_home_groups_principles_and_never_passes_off_a_draft(world, filled):
     assert "|Testing]]\n\n- cache, lock *(draft)*" in home
     assert "[!note] Draft" in filled.read("L3-2")
     assert "memory/principle" not in filled.read("L3-2")
+
+
+def test_home_counts_the_sessions_that_no_model_has_read_until_there_are_none(world, filled):
+    assert "no model has read: 2\n> Most lessons take a model to find. Say “catch up my memory”" in filled.read("Home")
+    world.configure(model={"backend": "claude"})
+    filled.sync()
+    assert "no model has read: 2\n> The next night" in filled.read("Home")
+    for session in sessions.every(world.store):
+        sessions.mark_promoted(world.store, session, by_model=True)
+    filled.sync()
+    assert "no model has read" not in filled.read("Home")
 
 
 def test_home_tells_of_a_failed_stage_without_its_words(world, filled):

@@ -47,6 +47,7 @@ def command(yes: bool, language: str | None, dry_run: bool) -> None:
     talk.say("night")
     reports = running.run(store, stages.STAGES)
     running.print_reports(reports, dry_run=dry_run)
+    running.print_catch_up(store)
     _offer_schedule(talk, store)
     _show_first_search(talk, store)
     running.exit_if_failed(reports)

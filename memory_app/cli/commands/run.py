@@ -40,6 +40,8 @@ def _run_due(job: Path | None, dry_run: bool, as_json: bool) -> None:
         reports = unattended.run_due(store, scheduled=job is not None)
     if reports or as_json:
         running.print_reports(reports, dry_run=dry_run, as_json=as_json)
+        if not as_json:
+            running.print_catch_up(store)
     running.exit_if_failed(reports)
 
 
@@ -53,6 +55,7 @@ def _run_all(dry_run: bool, as_json: bool) -> None:
     else:
         running.print_reports(reports, dry_run=dry_run, as_json=as_json)
         if not (as_json or dry_run):
+            running.print_catch_up(store)
             running.print_closing(store)
     running.exit_if_failed(reports)
 

@@ -41,6 +41,8 @@ def command(as_json: bool) -> None:
             ("Backlog", ", ".join(backlog) or "none"),
         ]
     )
+    if found["catch_up"]:
+        common.say(f"\n{found['catch_up']}")
     common.say("\nIn the last 30 days")
     common.print_table([(_USAGE_NAMES[name], _counted(counts)) for name, counts in found["usage"].items()])
     for warning in found["warnings"]:

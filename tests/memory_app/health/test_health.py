@@ -11,6 +11,7 @@ from memory_tiered.config import load_config
 from memory_tiered.report import Report
 from memory_tiered.storage import backups
 from memory_tiered.transfer import restoring
+from tests.support.nights import MODEL
 
 
 def texts(cli):
@@ -141,6 +142,21 @@ def test_doctor_sees_a_store_in_a_synced_folder(cli, home, monkeypatch):
     monkeypatch.setenv("MEMORY_TIERED_HOME", str(home / "Dropbox" / "memory"))
     cli("add", "Use tabs in Go files")
     assert "synced" in cli("doctor", code=1).stdout
+
+
+def test_status_and_the_night_count_the_sessions_that_no_model_has_read(world, cli, home):
+    world.add("Use tabs in Go files")
+    assert "no model has read" not in cli("run").stdout + cli("status").stdout
+    claude_transcript(home, "real", "Always sign release tags with the team key.")
+    advice = 'Sessions that no model has read: 1. Say "catch up my memory"'
+    assert advice in cli("run").stdout
+    assert advice in cli("status").stdout
+    status = cli.json("status")
+    assert (status["backlog"]["sessions_awaiting_model"], status["catch_up"].startswith(advice)) == (1, True)
+    world.configure(model=MODEL)
+    assert "has read: 1. The next night" in cli("status").stdout
+    assert "no model has read" not in cli("run").stdout
+    assert cli.json("status")["catch_up"] is None
 
 
 def test_status_shows_growth_and_coverage_and_warns_of_empty_harvests(cli, home):
