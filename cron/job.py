@@ -1,10 +1,9 @@
 """The one job that every scheduler runs, and the variables that it needs."""
 
 import json
-import os
 import sys
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from memory_tiered.config import Config
@@ -17,6 +16,7 @@ EVERY_MINUTES = 10
 _PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY")
 _VARIABLES = (
     *("HOME", "USERPROFILE", "PATH", "LANG", "LC_ALL", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "HF_HOME"),
+    *("USER", "LOGNAME"),  # on macOS, Claude Code finds its login by the user's name
     *("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"),
     *("DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR", "DISPLAY", "WAYLAND_DISPLAY"),  # for notifications
     *_PROXIES,
@@ -48,13 +48,12 @@ class Job:
         windowless = python.with_name("pythonw.exe")
         return [str(windowless if windowless.exists() else python), "-P", "-m", "memory_app", *arguments]
 
-    def variables(self, more: Iterable[str]) -> dict[str, str]:
-        found = {name: os.environ[name] for name in (*_VARIABLES, *more) if os.environ.get(name)}
+    def variables(self, more: Iterable[str], env: Mapping[str, str]) -> dict[str, str]:
+        found = {name: env[name] for name in (*_VARIABLES, *more) if env.get(name)}
         return found | {"MEMORY_TIERED_HOME": str(self.config.home), "MEMORY_TIERED_DB": str(self.config.db)}
 
     def save(self, scheduler: str, variables: Mapping[str, str]) -> None:
-        saved = {"scheduler": scheduler, "python": self.command[0], "variables": dict(variables)}
-        write_if_changed(self.file, json.dumps(saved, indent=2).encode())
+        SavedJob(scheduler, self.command[0], dict(variables)).write(self.file)
 
 
 @dataclass(frozen=True)
@@ -62,6 +61,9 @@ class SavedJob:
     scheduler: str
     python: str
     variables: dict[str, str]
+
+    def write(self, file: Path) -> None:
+        write_if_changed(file, json.dumps(asdict(self), indent=2).encode())
 
 
 def load(file: Path) -> SavedJob:

@@ -17,7 +17,7 @@ def start_night(call: HookCall) -> None:
             return
         os.makedirs(call.cache, 0o700, exist_ok=True)
         with open(marker, "w"):
-            _detach(call, "memory_app.cli", "run", "--due")
+            _detach(call, "memory_app.cli", "run", "--due", "--from-hook")
     except OSError:
         return  # the session still gets its context
 

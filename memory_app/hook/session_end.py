@@ -10,6 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from cron import environment
 from memory_app import logs
 from memory_app.refresh import refresh
 from memory_tiered import opening
@@ -17,6 +18,7 @@ from memory_tiered.config import Config, load_config
 from memory_tiered.records import sessions
 from memory_tiered.report import Report
 from memory_tiered.storage.store import Store
+from pipelines.agents import PLACE_VARIABLES
 from pipelines.harvest.sources import find_transcripts, transcript_at
 from pipelines.harvest.sources.base import Problem, Transcript
 from pipelines.harvest.stage import harvest_transcripts
@@ -32,6 +34,7 @@ def main() -> None:
     logs.start(config)
     time.sleep(_SETTLE_SECONDS)
     try:
+        environment.leave_project(config, keep=PLACE_VARIABLES)  # an endpoint may be asked to embed
         # Codex reports the end of its last turn and of the session together.
         with (
             FileLock(f"{config.db}.session.lock", timeout=_QUEUE_SECONDS, mode=0o600),

@@ -5,9 +5,12 @@ CLI that is logged in at the terminal may not be under cron.
 """
 
 import json
+import re
 import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
 
+from memory_tiered.config import Config
 from memory_tiered.errors import MemoryTieredError
 from memory_tiered.storage.store import Store
 from memory_tiered.text.cleaning import clean
@@ -16,6 +19,8 @@ from pipelines.models.base import NotReadyError
 
 _STATE = "probe"
 _REQUESTED = "requested"
+_THIS_MACHINE = r"https?://(?:localhost|127\.0\.0\.1|\[::1\])[:/]"
+_FILLER = "This line is here to fill the space, and you do not need to read it.\n"
 
 
 def request(store: Store) -> None:
@@ -47,17 +52,35 @@ def _vault(store: Store) -> Iterator[str]:
 
 
 def _model(store: Store) -> Iterator[str]:
+    for name, problem in try_models(store.config).items():
+        if problem:
+            yield f"Under the scheduler, the model does not answer through {name}. {problem}"
+
+
+def try_models(config: Config) -> dict[str, str | None]:
+    """For each backend what went wrong: empty if nothing did, and None if it is not ready. No session is sent."""
     from pipelines.models import prompting, replies  # a night with no model is spared pydantic
 
     class Words(replies.Shape):
         words: list[str]
 
     asked = prompting.request("probe", Words)
-    for backend in open_backends(store.config).values():
+    asked = replace(asked, prompt=asked.prompt + _filler(config))
+    found: dict[str, str | None] = {}
+    for name, backend in open_backends(config).items():
         try:
-            if not replies.parse(backend(asked, store.config.model.timeout_seconds).text, Words):
-                yield "Under the scheduler, the model answers with something other than the JSON asked for."
+            is_usable = replies.parse(backend(asked, config.model.timeout_seconds).text, Words)
+            found[name] = "" if is_usable else "Its reply is something other than the JSON asked for."
         except NotReadyError:
-            continue
+            found[name] = None
         except MemoryTieredError as error:
-            yield f"Under the scheduler, the model does not answer. {error}"
+            found[name] = str(error)
+    return found
+
+
+def _filler(config: Config) -> str:
+    """A server on this machine often has too small a context, and a request of full size costs nothing there."""
+    model = config.model
+    if model.backend != "openai" or not re.match(_THIS_MACHINE, model.base_url):
+        return ""
+    return "\n\n" + _FILLER * (model.max_characters_per_call // len(_FILLER))

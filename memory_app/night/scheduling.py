@@ -1,37 +1,39 @@
 """Putting the night on the system's scheduler, and telling how it stands there."""
 
+import os
 import time
 from pathlib import Path
 
+from cron import environment, schedulers
 from cron import job as jobs
-from cron import schedulers
 from cron.job import Job
 from cron.schedulers.base import SchedulerError
 from memory_app.findings import Finding
 from memory_app.night import probe
-from memory_tiered.config import Config
 from memory_tiered.storage.store import Store
-from pipelines.agents import PLACE_VARIABLES
+from pipelines.models.backends import in_use
 
 _START_SECONDS = 75  # cron looks once a minute
 _REINSTALL = "Run `memory-tiered schedule install` again."
 
 
-def variables(config: Config) -> dict[str, str]:
-    """What the job needs from this environment, with the one key that the person named for it."""
-    return Job(config).variables([*PLACE_VARIABLES, *config.key_variables])
+def follow_model(store: Store) -> None:
+    """Have the nights that run by themselves use the model that was just chosen, and the job try it."""
+    environment.remember(store.config)
+    if Job(store.config).file.exists():
+        probe.request(store)
 
 
 def install(store: Store, scheduler: str, *, wait: bool) -> list[str] | None:
     """Install the job, and return what its probe found. Without `wait`, the probe is left to its first run."""
     job = Job(store.config)
-    schedulers.install(job, scheduler, variables(store.config))
+    schedulers.install(job, scheduler, environment.needed(store.config))
+    environment.remember(store.config)  # the job's file is now the only one
     probe.request(store)
     if not wait:
         return None
-    deadline = time.monotonic() + _START_SECONDS
-    if store.config.model.backend != "none":
-        deadline += store.config.model.timeout_seconds
+    model = store.config.model
+    deadline = time.monotonic() + _START_SECONDS + model.timeout_seconds * len(in_use(model, os.environ))
     try:
         schedulers.SCHEDULERS[scheduler].start(job)
         while (found := probe.result(store)) is None and time.monotonic() < deadline:
@@ -49,7 +51,9 @@ def checks(store: Store) -> list[Finding]:
     problems = [*(probe.result(store) or ())]
     if not Path(saved.python).exists():
         problems.append(f"The job runs {saved.python}, which is gone.")
-    problems += [f"The job lacks {name}." for name in store.config.key_variables if name not in saved.variables]
+    here = [] if environment.is_inside_an_agent() else environment.account_variables(store.config)
+    wanted = dict.fromkeys([*store.config.key_variables, *here])
+    problems += [f"The job lacks {name}." for name in wanted if name not in saved.variables]
     try:
         if not schedulers.SCHEDULERS[saved.scheduler].is_installed(job):
             problems.append(f"The job is no longer in {saved.scheduler}.")

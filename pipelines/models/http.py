@@ -17,11 +17,14 @@ from urllib.parse import urlsplit
 import httpx2
 
 from pipelines.models.base import ModelError, json_object
-from pipelines.models.failures import error_message, excerpt
+from pipelines.models.failures import THROTTLE_SECONDS, error_message, excerpt
 
 _MOST_BYTES = 64_000_000
 # Narrower than a CLI's quota notice: some servers call a per-minute limit a quota too.
 _OUT_OF_CREDIT = re.compile("insufficient[ _](?:quota|credits|balance|funds)|current quota|credit balance", re.I)
+# Google speaks of the "current quota" for a minute's limit too, and gives a delay even for a day's.
+_RETRY_DELAY = re.compile(r'"retryDelay":\s*"([0-9]{1,9}(?:\.[0-9]+)?)s"')
+_DAILY = re.compile("PerDay")
 _trusted = cache(ssl.create_default_context)  # loading the certificates takes longer than a local call
 _LATER = "If this goes on, check the server."
 
@@ -35,9 +38,9 @@ class StatusError(ModelError):
         self.said = said
 
 
-def post_json(url: str, body: dict[str, Any], api_key_env: str, timeout: float) -> dict[str, Any]:
-    """The JSON object that the server answers. `api_key_env` names the variable with the key, or is empty."""
-    server, key = _server(url), _key(api_key_env)
+def post_json(url: str, body: dict[str, Any], api_key_env: str, timeout: float, key: str = "") -> dict[str, Any]:
+    """The JSON object that the server answers. `api_key_env` names the variable with the key, and outranks `key`."""
+    server, key = server_of(url), _key(api_key_env) or key
     headers = {"Content-Type": "application/json", "Accept": "application/json", "User-Agent": "memory-tiered"}
     headers["Accept-Encoding"] = "identity"  # so that the size limit counts what is held in memory
     if key:
@@ -54,7 +57,7 @@ def post_json(url: str, body: dict[str, Any], api_key_env: str, timeout: float) 
     raise _refusal(server, response, said, detail)
 
 
-def _server(url: str) -> str:
+def server_of(url: str) -> str:
     """The host and port, which is all of the address that a message shows: the rest may hold a key."""
     try:
         parts = urlsplit(url)
@@ -154,14 +157,15 @@ def _first_cause(error: BaseException) -> BaseException:
 
 def _refusal(server: str, response: httpx2.Response, said: str, detail: str) -> StatusError:
     status, retry = response.status_code, False
-    if status == 402 or _OUT_OF_CREDIT.search(said):
+    delay = None if _DAILY.search(said) else _RETRY_DELAY.search(said)
+    if status == 402 or (_OUT_OF_CREDIT.search(said) and not delay):
         remedy = "The quota is used up; the work waits until it is renewed."
     elif status < 300:
         retry, remedy = True, "That is not an API's answer: if this goes on, check base_url in config.yaml."
     elif status < 400:
         remedy = "Redirects are not followed: put the final address in base_url in config.yaml."
     elif status in (401, 403):
-        remedy = "Check the key in the variable that api_key_env names in config.yaml."
+        remedy = "Check the key: the one that you pasted, or the variable that api_key_env names in config.yaml."
     elif status in (404, 405):
         remedy = "Check the model's name and base_url, which usually ends in /v1, in config.yaml."
     elif status in (408, 409, 425, 429) or status >= 500:
@@ -169,13 +173,16 @@ def _refusal(server: str, response: httpx2.Response, said: str, detail: str) -> 
     else:
         remedy = "Check the model's name in config.yaml, and the size of its context on the server."
     message = f"{server} answered HTTP {status} ({detail or 'no text'}). {remedy}"
-    return StatusError(message, status, said, retry=retry, wait=_wait(response.headers.get("Retry-After", "")))
+    wait = _wait(response.headers.get("Retry-After", delay[1] if delay else ""))
+    if wait is None:
+        wait = THROTTLE_SECONDS if retry and status == 429 else 0.0
+    return StatusError(message, status, said, retry=retry, wait=wait)
 
 
-def _wait(retry_after: str) -> float:
+def _wait(retry_after: str) -> float | None:
     if re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", retry_after.strip()):
         return float(retry_after)
     try:
         return max(0.0, email.utils.parsedate_to_datetime(retry_after).timestamp() - time.time())
     except (ValueError, OverflowError):
-        return 0.0
+        return None

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import pytest
 
+from cron import environment
 from memory_app.first_run import survey
 from memory_app.hook import audience
 from memory_app.hook.protocol import HookCall
 from memory_app.install import installer
-from memory_app.night import scheduling
 from memory_tiered.config import AGENTS, load_config
 from memory_tiered.editing import adding
 from memory_tiered.editing.author import Author
@@ -90,7 +90,7 @@ def test_every_part_follows_a_variable(variable, start, store, home, write, monk
     agent, place, files = MOVES[variable]
     moved = Path("moved", place)
     monkeypatch.setenv(variable, f"{start.format(home=home)}/{moved}")
-    assert variable in scheduling.variables(store.config)
+    assert variable in environment.needed(store.config)
 
     shutil.copytree(AGENT_HOMES / agent, home / "moved")
     if variable == "LOCALAPPDATA":
@@ -110,7 +110,7 @@ def test_every_part_follows_a_variable(variable, start, store, home, write, monk
         call_backend(agent, LEAVE_A_FILE.format(file=str(home / moved / files["leftover"])))
         assert not Path((home / "left").read_text()).exists()
     if "choice" in files:
-        write(moved / files["choice"], json.dumps({"recent": [{"providerID": "opencode"}]}))
+        write(moved / files["choice"], json.dumps({"recent": [{"providerID": "opencode", "modelID": "m"}]}))
         call_backend(agent, KEEP_THE_SETTINGS)
         assert "disabled_providers" not in json.loads((home / "settings").read_text())
 

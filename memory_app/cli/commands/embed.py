@@ -5,6 +5,7 @@ from contextlib import nullcontext
 
 import click
 
+from cron import environment
 from cron.runner import night_lock
 from memory_app import config_writing
 from memory_app.cli import common, running
@@ -67,6 +68,7 @@ def _apply(before: Config, config: Config, *, quiet: bool) -> Report:
     with opening.for_writing(config, create=True) as store, night_lock(config, _LOCK_WAIT_SECONDS):
         sections = {name: getattr(config, name) for name in ("embeddings", "reranker")}
         changed = {name: each for name, each in sections.items() if each != getattr(before, name)}
+        environment.remember(config)
         # First, so that the night finishes the work if this is stopped.
         config_writing.update(before, {name: config_writing.differences(each) for name, each in changed.items()})
         if config.embeddings.is_on:

@@ -5,10 +5,12 @@ from pathlib import Path
 
 import click
 
+from cron import environment
 from cron import job as jobs
 from memory_app.cli import common, running
 from memory_app.cli.commands import demo
 from memory_app.night import stages, unattended
+from memory_tiered import opening
 from memory_tiered.config import Config
 from memory_tiered.records import entries
 from pipelines.harvest.sources import find_transcripts
@@ -17,13 +19,14 @@ from pipelines.harvest.sources import find_transcripts
 @click.command("run")
 @click.option("--due", is_flag=True, help="Run only what the timetable owes, and print nothing if that is nothing.")
 @click.option("--job", type=Path, hidden=True)
+@click.option("--from-hook", is_flag=True, hidden=True)
 @click.option("--or-demo", is_flag=True, hidden=True)
 @common.dry_run_option
 @common.json_option
-def command(due: bool, job: Path | None, or_demo: bool, dry_run: bool, as_json: bool) -> None:
+def command(due: bool, job: Path | None, from_hook: bool, or_demo: bool, dry_run: bool, as_json: bool) -> None:
     """Run a whole night now."""
     if due:
-        _run_due(job, dry_run, as_json)
+        _run_due(job, from_hook, dry_run, as_json)
     elif or_demo and not common.config().db.exists() and not _has_history(common.config()):
         common.say("No agent history was found on this machine, so here is the demo.")
         click.get_current_context().invoke(demo.command)
@@ -31,11 +34,12 @@ def command(due: bool, job: Path | None, or_demo: bool, dry_run: bool, as_json: 
         _run_all(dry_run, as_json)
 
 
-def _run_due(job: Path | None, dry_run: bool, as_json: bool) -> None:
+def _run_due(job: Path | None, from_hook: bool, dry_run: bool, as_json: bool) -> None:
     with unattended.alarm_on_error():
         if job:
             os.environ.update(jobs.load(job).variables)
-        store = common.open_store(create=True, dry_run=dry_run)
+        config = environment.leave_project(common.config()) if from_hook else common.config()
+        store = click.get_current_context().with_resource(opening.for_writing(config, create=True, dry_run=dry_run))
         running.prepare(store)
         reports = unattended.run_due(store, scheduled=job is not None)
     if reports or as_json:

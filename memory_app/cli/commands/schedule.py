@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from cron import schedulers, timetable
+from cron import environment, schedulers, timetable
 from cron.job import Job
 from memory_app.cli import common
 from memory_app.night import probe, scheduling
@@ -29,7 +29,7 @@ def install(scheduler: str | None, wait: bool | None, dry_run: bool) -> None:
     scheduler = scheduler or schedulers.native()
     for place, text in schedulers.SCHEDULERS[scheduler].render(job).items():
         common.say(f"--- {place}\n{text}")
-    common.say(f"--- {job.file}, which only you can read, holds {', '.join(scheduling.variables(job.config))}\n")
+    common.say(f"--- {job.file}, which only you can read, holds {', '.join(environment.needed(job.config))}\n")
     if dry_run:
         common.say("Dry run: nothing was changed.")
         return

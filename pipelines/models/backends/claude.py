@@ -1,8 +1,10 @@
 """Claude Code as a one-shot model."""
 
 import json
+import os
 
 from memory_tiered.config import Config
+from pipelines.models.accounts import SUBSCRIPTION_TOKEN, account_of
 from pipelines.models.backends.agent_cli import Invocation, agent_backend, events
 from pipelines.models.base import Backend, Reply, dig, json_object, tokens
 
@@ -12,11 +14,15 @@ _VARIABLES = {
     # Its ten tries would use up our time, and hide the cause behind a time-out.
     "CLAUDE_CODE_MAX_RETRIES": "2",
 }
+_SIGN_IN = (
+    "Run `claude` and enter /login. If only scheduled nights fail, run `claude setup-token`, "
+    f"set {SUBSCRIPTION_TOKEN} and run `memory-tiered model use claude`."
+)
 _INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
 def backend(config: Config) -> Backend:
-    return agent_backend("claude", "Run `claude` and enter /login.", config.model.name, _ask)
+    return agent_backend("claude", _SIGN_IN, account_of(config.model, os.environ).name, _ask)
 
 
 def _ask(call: Invocation) -> Reply:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from memory_tiered.config import Config
 from pipelines.agents import GEMINI
+from pipelines.models.accounts import account_of
 from pipelines.models.backends.agent_cli import Invocation, agent_backend
 from pipelines.models.base import Backend, Reply, dig, json_object, tokens, with_schema
 
@@ -21,7 +22,7 @@ _SETTINGS = {
 
 
 def backend(config: Config) -> Backend:
-    return agent_backend("gemini", "Run `gemini` and enter /auth.", config.model.name, _ask)
+    return agent_backend("gemini", "Run `gemini` and enter /auth.", account_of(config.model, os.environ).name, _ask)
 
 
 def _ask(call: Invocation) -> Reply:

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from memory_tiered.config import Config
-from pipelines.agents import OPENCODE_RECENT_MODELS, expand
+from pipelines.models.accounts import last_used_in_opencode
 from pipelines.models.backends.agent_cli import Invocation, agent_backend, events
 from pipelines.models.base import Backend, Reply, dig, json_object, tokens, with_schema
+from pipelines.models.failures import SetUpError
 
 _AGENT = "memory-tiered"
 _VARIABLES = {
@@ -24,11 +25,19 @@ def backend(config: Config) -> Backend:
 
 
 def _ask(call: Invocation) -> Reply:
+    """Plugins could keep or change the prompt, so they are loaded only if the login turns out to come from one."""
+    try:
+        return _run(call, "--pure")
+    except SetUpError:
+        return _run(call)
+
+
+def _run(call: Invocation, *flags: str) -> Reply:
     done = call.run(
-        *("run", "--pure", "--agent", _AGENT, "--title", _AGENT, "--format", "json", *call.model_flags),
+        *("run", *flags, "--agent", _AGENT, "--title", _AGENT, "--format", "json", *call.model_flags),
         *("--print-logs", "--log-level", "ERROR"),
         stdin=call.request.prompt,
-        env=_VARIABLES | {"OPENCODE_CONFIG_CONTENT": json.dumps(_settings(call), ensure_ascii=False)},
+        env=_VARIABLES | {"OPENCODE_CONFIG_CONTENT": json.dumps(_settings(call, flags), ensure_ascii=False)},
     )
     failure = dig(events(done.out, "error"), -1, "error")
     if failure:
@@ -50,9 +59,9 @@ def _cause(failure: object, log: str) -> str:
     return logged[1] if logged else str(message)
 
 
-def _settings(call: Invocation) -> dict[str, Any]:
+def _settings(call: Invocation, flags: tuple[str, ...]) -> dict[str, Any]:
     """What to lay over the user's settings for this call."""
-    done = call.run("debug", "config", "--pure", env=_VARIABLES)
+    done = call.run("debug", "config", *flags, env=_VARIABLES)
     if done.code:
         raise call.diagnosis.error(done.err)
     theirs = json_object(done.out)
@@ -62,15 +71,10 @@ def _settings(call: Invocation) -> dict[str, Any]:
     ours = json_object(call.env.get("OPENCODE_CONFIG_CONTENT", ""))
     ours |= {"agent": {_AGENT: agent}, "share": "disabled"}
     ours["mcp"] = {name: {"enabled": False} for name in theirs.get("mcp") or ()}
-    # With no model to go by, it would turn to its makers' free service, which the person never chose.
-    if not (call.model_flags or theirs.get("model") or _last_provider(call) == "opencode"):
-        ours["disabled_providers"] = [*theirs.get("disabled_providers", ()), "opencode"]
+    if not (call.model_flags or theirs.get("model")):
+        # Left to itself, it would turn to any other provider, or to its makers' free service.
+        if last := last_used_in_opencode(call.env):
+            ours["model"] = last
+        if not last.startswith("opencode/"):
+            ours["disabled_providers"] = [*theirs.get("disabled_providers", ()), "opencode"]
     return ours
-
-
-def _last_provider(call: Invocation) -> object:
-    (state,) = expand(call.env, [OPENCODE_RECENT_MODELS])
-    try:
-        return dig(json_object(state.read_text(encoding="utf-8", errors="replace")), "recent", 0, "providerID")
-    except OSError:
-        return None

@@ -71,7 +71,7 @@ def test_sessions_that_start_together_start_one_night(ask, store, monkeypatch):
     assert started == []
     for name in "abc":
         ask(hook_event_name="SessionStart", session_id=name)
-    assert started == [("memory_app.cli", "run", "--due")]
+    assert started == [("memory_app.cli", "run", "--due", "--from-hook")]
 
 
 def test_a_store_that_awaits_recovery_is_repaired(hook, store, save, rested, eventually, query):

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -56,7 +57,8 @@ def test_a_call_is_marked_as_ours_and_keeps_the_prompt_out_of_the_arguments(fake
     assert call["env"]["MEMORY_TIERED_CALL"] == "1"
     assert "the end" in call["input"]
     assert "teapot" not in str(call["arguments"])
-    assert "--model" not in call["arguments"]
+    named = [after for flag, after in pairwise(call["arguments"]) if flag == "--model"]
+    assert named == {"claude": ["sonnet"], "gemini": ["flash"]}.get(name, [])
     assert "additionalProperties" in str(call)
 
 
@@ -87,6 +89,41 @@ def test_a_cli_that_only_complains(program, name, body, retry):
     assert failure(backend(backend=name)).retry == retry
 
 
+INELIGIBLE = """Error authenticating: IneligibleTierError: This client is no longer supported.
+    at throwIneligibleOrProjectIdError (file:///lib/setup.js:155:15)
+    at process.processTicksAndRejections (node:internal/process/task_queues:105:5) {
+  ineligibleTiers: [ { reasonCode: 'UNSUPPORTED_CLIENT' } ]
+}"""
+
+
+@pytest.mark.parametrize(
+    ("name", "said", "words", "wait"),
+    [
+        ("gemini", INELIGIBLE, "personal logins (Error authenticating", None),
+        ("gemini", "Manual authorization is required but the session is non-interactive.", "/auth", None),
+        ("claude", "API Error: Server is temporarily limiting requests (not your usage limit)", "slow down", 60),
+        ("claude", "API Error: Request rejected (429)", "slow down", 60),
+        ("claude", "You've run out of usage credits", "quota", None),
+        ("claude", "Your organization has disabled Claude subscription access", "administrator", None),
+        ("claude", "Not logged in", "setup-token", None),
+        ("codex", "error 429: You've hit your usage limit", "quota", None),
+        ("codex", "The 'x' model is not supported when using Codex with a ChatGPT account.", "model.name", None),
+        ("gemini", "TypeError: boom\n    at failOver (file:///lib/a.js:1:2)", "(TypeError: boom)", 0),
+    ],
+)
+def test_a_failure_gets_its_own_remedy_and_another_try_only_if_that_can_help(program, name, said, words, wait):
+    program(name, f"sys.exit({said!r})")
+    error = failure(backend(backend=name))
+    assert words in str(error)
+    assert (error.wait if error.retry else None) == wait
+
+
+def test_opencodes_plugins_are_loaded_when_the_login_comes_from_one(program):
+    refuse = "if '--pure' in arguments: sys.exit('Error: Unauthorized')"
+    program("opencode", f"{RECORD}\n{refuse}\ntext = {ANSWER!r}\n{SAY['opencode']}")
+    assert backend(backend="opencode")(REQUEST, 60).text == ANSWER
+
+
 def test_codex_is_told_only_of_features_and_servers_that_it_has(program):
     program("codex", f"{RECORD}\ntext = '{{}}'\n{SAY['codex']}")
     backend(backend="codex", name="small")(REQUEST, 60)
@@ -111,4 +148,6 @@ def test_opencodes_own_service_is_used_only_by_those_who_chose_it(fake, home, la
     fake("opencode", ANSWER)(REQUEST, 60)
     settings = json.loads(seen()["env"]["OPENCODE_CONFIG_CONTENT"])
     assert settings.get("disabled_providers") == disabled
+    assert settings["model"] == f"{last_used}/any"
+    assert "--pure" in seen()["arguments"]
     assert settings["mcp"] == {"notes": {"enabled": False}}

@@ -1,11 +1,14 @@
 """Which backend gets a request, and when one is given up."""
 
+import threading
 from dataclasses import replace
 
 import pytest
 
 from memory_tiered.errors import ConfigError
 from memory_tiered.report import Report
+from pipelines.models import caller as calling
+from pipelines.models.base import ModelError, Reply
 from pipelines.models.caller import Caller
 from pipelines.models.replies import Shape
 from tests.support.backends import REQUEST
@@ -64,6 +67,26 @@ def test_a_backend_that_fails_stops_alone_and_its_sessions_go_to_no_other(caller
     ]
     assert "hermes is not signed in" in auto.report.problems[0]
     assert not auto.has_answered
+
+
+@pytest.mark.parametrize(("wait", "pauses", "expected"), [(90, [90], ["late", "late"]), (3600, [], [None])])
+def test_a_pause_is_kept_in_full_or_else_the_backend_is_left_alone(caller, monkeypatch, wait, pauses, expected):
+    errors, paused = [ModelError("Too soon.", retry=True, wait=wait)], []
+
+    def busy_at_first(request, timeout):
+        if errors:
+            raise errors.pop()
+        return Reply('{"lessons": ["late"]}')
+
+    class NoSleep(threading.Event):
+        def wait(self, seconds):
+            return self.is_set() or paused.append(seconds)
+
+    monkeypatch.setattr(calling, "open_backends", lambda config: {"claude": busy_at_first})
+    asking = caller(backend="claude")
+    asking._lines["claude"].stopped = NoSleep()
+    assert [reply for _, reply in readers(asking, None, None)] == expected
+    assert paused == pauses
 
 
 @pytest.mark.parametrize("model", [{"backend": "auto"}, {"max_characters_per_call": 100}])

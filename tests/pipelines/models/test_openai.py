@@ -3,10 +3,12 @@ import json
 import socket
 import threading
 import time
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from pipelines.models.base import ModelError
 from tests.support.backends import ANSWER, PROMPT, REQUEST, SCHEMA, backend, failure
 
 KEY = "plainlettersonly"
@@ -133,7 +135,7 @@ def test_a_request_that_fails_in_every_format_does_not_cost_later_ones_the_schem
 def test_a_failure_says_whether_to_try_again(server, ask, play, retry, words):
     server.plays = [play]
     error = failure(ask)
-    assert (error.retry, error.wait, len(server.seen)) == (retry, 0, 1)
+    assert (error.retry, error.wait, len(server.seen)) == (retry, 60 if retry and "HTTP 429" in str(error) else 0, 1)
     assert words in str(error)
 
 
@@ -156,7 +158,38 @@ def test_a_server_that_is_down_is_worth_another_try():
 def test_retry_after_is_passed_on(server, ask):
     in_an_hour = email.utils.formatdate(time.time() + 3600, usegmt=True)
     server.plays = [refuses(429, headers={"Retry-After": wait}) for wait in ("7", in_an_hour, "soon", "-1")]
-    assert [failure(ask).wait for _ in range(4)] == [7, pytest.approx(3600, abs=120), 0, 0]
+    assert [failure(ask).wait for _ in range(4)] == [7, pytest.approx(3600, abs=120), 60, 60]
+
+
+@pytest.mark.parametrize(("period", "retry"), [("PerMinute", True), ("PerDay", False)])
+def test_googles_limit_for_a_minute_is_waited_out_and_that_for_a_day_is_not(server, ask, period, retry):
+    details = [{"violations": [{"quotaId": f"GenerateRequests{period}PerProject"}]}, {"retryDelay": "41s"}]
+    body = [{"error": {"code": 429, "message": "You exceeded your current quota.", "details": details}}]
+    server.plays = [raw(429, json.dumps(body, indent=2).encode())]
+    error = failure(ask)
+    assert (error.retry, error.wait) == (retry, 41 if retry else 0)
+    assert "(You exceeded your current quota.)" in str(error)
+    assert ("used up" in str(error)) != retry
+
+
+LONG_PROMPTS = [
+    ("Run the migrations in a transaction. " * 1300, 7 * 1300),
+    ("Всегда запускайте миграции внутри транзакции. " * 1000, 8 * 1000),
+    ("迁移脚本一定要放在事务里执行。" * 1100, 8 * 1100),
+    ("A table" + " " * 30_000 + "-" * 30_000 + " follows" * 2100, 2900),
+]
+
+
+@pytest.mark.parametrize(("prompt", "whole"), LONG_PROMPTS, ids=["en", "ru", "zh", "padded"])
+def test_a_prompt_that_the_server_cut_is_a_failure_that_names_the_settings(server, ask, prompt, whole):
+    cached = {"prompt_tokens": 600, "prompt_tokens_details": {"cached_tokens": whole}}
+    accepted = [{"prompt_tokens": whole}, {"prompt_tokens": 0}, cached]
+    server.plays = [says(ANSWER, usage=usage) for usage in ({"prompt_tokens": 2048}, *accepted)]
+    request = replace(REQUEST, prompt=prompt)
+    with pytest.raises(ModelError, match=r"2,048 tokens.*OLLAMA_CONTEXT_LENGTH.*max_characters_per_call") as raised:
+        ask(request, 60)
+    assert not raised.value.retry
+    assert [ask(request, 60).text for _ in accepted] == [ANSWER] * 3
 
 
 @pytest.mark.parametrize("text", [ANSWER[:20], f"Sure! {ANSWER} Enjoy.", '{"lessons": ["Mind the quota"]}'])
