@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support.commands import Command
+from tests.support.commands import Command, InProcess
 from tests.support.paths import BIN
 from tests.support.searching import Searcher
 from tests.support.turns import turns_of
@@ -102,8 +102,9 @@ def repository(home):
 
 
 @pytest.fixture
-def cli():
-    return Command("memory-tiered")
+def cli(request):
+    """It runs in this process, unless the test is marked `processes`."""
+    return Command("memory-tiered") if request.node.get_closest_marker("processes") else InProcess()
 
 
 @pytest.fixture

@@ -4,7 +4,6 @@ from datetime import datetime, timedelta
 import pytest
 
 from cron.runner import Stage, due_stages, run_stages
-from memory_app.night.stages import STAGES
 from memory_tiered.errors import MemoryTieredError
 
 SLOTS = ["harvest", "promote", "sync", "distill"]
@@ -41,11 +40,6 @@ class Nights:
 @pytest.fixture
 def nights(store):
     return Nights(store)
-
-
-def test_the_night_has_one_order():
-    order = ["read edits", "harvest", "promote", "age", "embed", "sync", "distill", "review", "sync", "backup"]
-    assert [stage.name for stage in STAGES if stage.name in order] == order
 
 
 def test_each_slot_runs_at_its_time(nights):

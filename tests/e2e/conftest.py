@@ -10,6 +10,7 @@ from tests.e2e.agents import AGENTS
 from tests.e2e.installs import MissingToolError, install, tool
 from tests.e2e.mock_model import MockModel
 from tests.e2e.namespace import leave_the_network
+from tests.support.commands import Command
 
 
 @pytest.hookimpl(trylast=True)
@@ -82,3 +83,9 @@ def start_agent(offline, model, project, tmp_path, monkeypatch):
 def agent(request, start_agent):
     """Each of the five agents in turn."""
     return start_agent(request.param)
+
+
+@pytest.fixture
+def cli():
+    """Here every command is a real process."""
+    return Command("memory-tiered")

@@ -258,6 +258,7 @@ def test_notes_written_after_a_backup_are_no_edits_once_it_is_restored(world, fi
     assert filled.contents() == before
 
 
+@pytest.mark.processes
 def test_many_processes_at_once(world, filled, cli):
     filled.edit("L2-4", "8080", "9090")
     texts = ["Tabs are banned.", "Meetings start at ten.", "Logs rotate weekly.", "Anna owns billing."]

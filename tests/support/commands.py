@@ -1,8 +1,9 @@
 """Running the product's commands, and checking how they ended."""
 
 import json
+import logging
 import subprocess
-from contextlib import chdir
+from contextlib import chdir, contextmanager
 
 from click.testing import CliRunner
 
@@ -35,9 +36,9 @@ class InProcess(Command):
     def __init__(self):
         super().__init__("memory-tiered")
 
-    def run(self, args, input, cwd="."):
-        with chdir(cwd):
-            result = CliRunner().invoke(cli, args, input, catch_exceptions=False, prog_name="memory-tiered")
+    def run(self, args, input, cwd=".", env=None):
+        with chdir(cwd), _log_closed():
+            result = CliRunner().invoke(cli, args, input, env, catch_exceptions=False, prog_name="memory-tiered")
         return subprocess.CompletedProcess(args, result.exit_code, result.stdout, result.stderr)
 
 
@@ -47,3 +48,15 @@ def attempt(*args, input=""):
     assert result.returncode in (0, 1), result.stderr
     assert "Unexpected" not in result.stderr
     return result.stdout + result.stderr
+
+
+@contextmanager
+def _log_closed():
+    """As when a process ends. Otherwise the next test would write to this one's log."""
+    log = logging.getLogger("memory_tiered")
+    try:
+        yield
+    finally:
+        for handler in [each for each in log.handlers if isinstance(each, logging.FileHandler)]:
+            log.removeHandler(handler)
+            handler.close()

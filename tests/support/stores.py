@@ -29,3 +29,8 @@ def save_session(store, session, project=None, summary=None):
     """Gives the id of its entry, whose title and text are those of `summary` if there is one."""
     with mock.patch.object(archiving, "summarise", (lambda *_: summary) if summary else summarise):
         return archiving.save(store, session, lambda: project and sealing.project_named(store, str(project)))[0]
+
+
+def damage(file):
+    data = file.read_bytes()
+    file.write_bytes(data[:4096] + b"\xff" * 40_000 + data[44_096:])

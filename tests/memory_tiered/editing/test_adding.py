@@ -106,13 +106,6 @@ def test_look_alikes_are_all_kept_without_warnings(store):
     assert all(each.is_new and not each.conflicts for each in added)
 
 
-def test_a_contradiction_is_saved_with_a_warning(cli):
-    cli("add", "The API listens on port 8080")
-    result = cli("add", "The API listens on port 9090")
-    assert "[L2-2]" in result.stdout
-    assert "contradict [L2-1]" in result.stderr
-
-
 def test_nearest_keeps_seals_and_ended_entries_apart(store):
     sealed = adding.add_text(store, Author(), "Deploy with Helm", project="client").entry
     ended = edits.end(store, Author(), adding.add_text(store, Author(), "Deploy with Ansible").entry.id)
@@ -127,7 +120,3 @@ def test_naming_a_sealed_project_from_outside_does_not_read_it(store):
     sealed = adding.add_text(store, Author(), "Deploy with Helm.", project="client").entry
     store.conn.execute("UPDATE projects SET sealed = 1")
     assert adding.add_text(store, Author(), "deploy with helm", project="client").entry.id != sealed.id
-
-
-def test_an_expiry_that_has_passed_is_pointed_out(cli):
-    assert "expired on 2020-01-01" in cli("add", "The office is closed", "--expires", "2020-01-01").stderr

@@ -119,15 +119,3 @@ def test_a_migration_that_fails_changes_nothing(store, next_format):
         open_store(store.config)
     assert migrations.format_of(store.conn, store.config.db) == migrations.FORMAT_VERSION - 1
     assert not store.conn.execute("SELECT 1 FROM sqlite_master WHERE name = 'extra'").fetchone()
-
-
-def test_text_is_utf8_whatever_the_locale(cli, monkeypatch):
-    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
-    assert "память" in cli("add", "Общая память для агентов").stdout
-
-
-def test_add_takes_every_field(cli):
-    entry = cli.json("add", "Freeze deploys", "--kind", "rule", "--project", "shop", "--since", "2026-03-01")
-    assert (entry["kind"], entry["project"], entry["date"], entry["origin"]) == ("rule", "shop", "2026-03-01", "said")
-    assert "YYYY-MM-DD" in cli("add", "Freeze more", "--since", "01/02/2026", code=1).stderr
-    cli("add", "Freeze more", "--tier", "L9", code=2)

@@ -7,7 +7,6 @@ from memory_tiered.records import sessions
 from tests.support.paths import AGENT_HOMES
 
 EXPECTED = json.loads((AGENT_HOMES / "expected.json").read_text(encoding="utf-8"))["sessions"]
-TOKEN = "ghp_" + "q7ZrT2mXw9LbV4nKc8HdY3pF6sJg1AeU5oRi"
 
 
 def said(world):
@@ -79,41 +78,3 @@ def test_entries_are_dated_by_the_persons_own_day(world, timezone):
     world.talk("s", "Always sign release tags with the team key.", "Noted.", day="2026-03-08")
     world.night()
     assert {entry.date for entry in world.entries()} == {"2026-03-09"}
-
-
-def test_a_secret_reaches_no_file_of_ours(world, cli):
-    world.talk("s", f"Always deploy with the token {TOKEN}. The database password is Tr0ub4dor&3.", f"Using {TOKEN}.")
-    with (world.folder / "inbox" / "s.jsonl").open("a") as file:
-        file.write(f'{{"broken": "{TOKEN}\n')
-    result = cli("run")
-    assert world.entries("L1")
-    for data in [*world.files().values(), (result.stdout + result.stderr).encode()]:
-        assert TOKEN[4:].lower().encode() not in data.lower()
-        assert b"tr0ub4dor" not in data.lower()
-
-
-def test_a_second_night_changes_no_entry_and_no_file(world, cli):
-    for name in ("claude", "codex", "hermes", "gemini", "opencode"):
-        shutil.copytree(AGENT_HOMES / name, world.home, dirs_exist_ok=True)
-    cli("run")
-
-    def snapshot():
-        kept = (file for file in world.files() if file.name != "memory.db" and "logs" not in file.parts)
-        return world.entries(), {
-            file: (file.read_bytes(), file.stat().st_mtime_ns) for file in kept if file.suffix != ".lock"
-        }
-
-    before = snapshot()
-    cli("run")
-    assert snapshot() == before
-
-
-def test_the_demo_fills_every_tier_and_reads_no_real_history(world, cli, tmp_path, monkeypatch):
-    world.claude("s", ("user", "Always keep the zeppelin tethered."))
-    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(world.home / ".claude"))
-    monkeypatch.setenv("TMPDIR", str(tmp_path))
-    assert "\n[L2-" in cli("demo").stdout
-    (db,) = tmp_path.glob("memory-tiered-demo-*/memory/memory.db")
-    assert {entry["tier"] for entry in cli.json("list", "--db", db)} == {"L1", "L2", "L3"}
-    assert b"zeppelin" not in db.read_bytes()
-    assert not (world.folder / "memory.db").exists()

@@ -1,80 +1,17 @@
-"""The night with a model, played by a local server that speaks the OpenAI protocol."""
+"""Promotion with a model, played by a local server."""
 
 import json
 import re
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from memory_tiered.records import entries
 from pipelines.promote import digest
+from tests.support.chat_model import lesson
 
 PNPM = "We always use pnpm here, never npm."
 TOKEN = "ghp_" + "q7ZrT2mXw9LbV4nKc8HdY3pF6sJg1AeU5oRi"
-
-
-def lesson(quote, text=None, **fields):
-    shared = {"kind": "rule", "origin": "said", "lasting": True, "scope": "project", "title": "", "keywords": []}
-    return {"evidence": [{"turn": 1, "quote": quote}], "text": text or quote, **shared, **fields}
-
-
-def principle(*lessons, id="", statement="Wait for a state, because fixed delays fail on slow machines."):
-    return {
-        "id": id,
-        "lessons": lessons,
-        "title": "Wait for state",
-        "statement": statement,
-        "applies": "Writing a wait",
-        "category": "testing",
-    }
-
-
-class Model(BaseHTTPRequestHandler):
-    def do_POST(self):
-        server = self.server
-        prompt = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["messages"][-1]["content"]
-        server.prompts.append(prompt)
-        status, content = server.fault(json.dumps(self.reply_to(prompt)))
-        self.send_response(status)
-        self.send_header("Retry-After", "0")
-        self.end_headers()
-        usage = {"prompt_tokens": 100, "completion_tokens": 10}
-        self.wfile.write(json.dumps({"choices": [{"message": {"content": content}}], "usage": usage}).encode())
-
-    def reply_to(self, prompt):
-        if "<session>" in prompt:
-            corrected = "The port is 9090." if "9090" in prompt else ""
-            lessons = [each for trigger, each in self.server.lessons.items() if trigger in prompt]
-            return {
-                "summary": {"title": "By the model", "asked": "Some work.", "corrected": corrected},
-                "lessons": lessons,
-            }
-        if "Proposals:" in prompt:
-            pairs = re.findall(r'label="(P\d+)"[^>]* near="([\w-]+)', prompt.partition("Proposals:")[2])
-            return {"verdicts": [{"proposal": label, "other": other, **self.server.verdict} for label, other in pairs]}
-        return {"principles": self.server.principles}
-
-    def log_message(self, *_):
-        pass
-
-
-@pytest.fixture
-def model(world):
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Model)
-    server.prompts, server.lessons, server.principles = [], {}, []
-    server.verdict, server.fault = {"relation": "new"}, lambda reply: (200, reply)
-    server.released = threading.Event()
-    server.handle_error = lambda *_: None  # a client that timed out has hung up
-    settings = {"backend": "openai", "name": "m", "base_url": f"http://127.0.0.1:{server.server_port}/v1"}
-    server.use = lambda **more: world.configure(model=settings | more)
-    server.use()
-    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-    yield server
-    server.released.set()
-    server.shutdown()
-    server.server_close()
 
 
 def test_one_call_gives_the_summary_and_the_lessons_and_is_not_repeated(world, model, query):
@@ -241,68 +178,6 @@ def test_a_model_never_rewrites_what_the_person_wrote(world, model, relation):
     world.night()
     assert "Proposals:" in model.prompts[1]
     assert (world.lessons()[0].text, world.lessons()[0].version) == (written.text, 1)
-
-
-WAITS = [
-    "Never use fixed sleeps in Playwright tests.",
-    "Always wait for the network to be idle in Playwright tests.",
-    "Always poll the job status in Playwright tests.",
-]
-
-
-def teach_waits(world, model):
-    for number, text in enumerate(WAITS, 2):
-        world.talk(f"s{number}", text, day=f"2026-03-0{number}")
-    model.lessons = {text: lesson(text, f"{text} Runners are slow.") for text in WAITS}
-    model.principles = [principle("L2-1", "L2-2", "L2-3")]
-
-
-def test_extracts_and_drafts_are_upgraded_in_place(world, model):
-    teach_waits(world, model)
-    model.use(backend="none")
-    world.night()
-    before = [entry.id for entry in world.entries()]
-    model.use()
-    world.night()
-    assert [entry.id for entry in world.entries()] == before
-    assert all(each.text.endswith("Runners are slow.") for each in world.lessons())
-    assert [(each.kind, each.applies) for each in world.entries("L3")] == [("principle", "Writing a wait")]
-
-
-@pytest.mark.parametrize("principles", [[], [principle("L2-1", "L2-2")], [principle("L2-1", "L2-8", "L2-9")]])
-def test_there_may_be_no_principle_and_one_needs_three_real_lessons(world, model, principles):
-    teach_waits(world, model)
-    model.principles = principles
-    world.night()
-    calls = len(model.prompts)
-    world.night()
-    assert (world.entries("L3"), len(model.prompts)) == ([], calls)
-
-
-def test_a_principle_is_revised_only_when_its_lessons_changed(world, model):
-    teach_waits(world, model)
-    world.night()
-    model.principles = [principle(id="L3-1", statement="Wait for a state, never for a time.")]
-    world.add("Invoices are numbered by year")
-    world.night()
-    assert world.entries("L3")[0].version == 1
-    world.change("L2-1", "Never use sleeps or timers in Playwright tests.")
-    assert world.entries("L3")[0].flagged
-    world.night()
-    assert [(each.text, each.flagged) for each in world.entries("L3")] == [
-        ("Wait for a state, never for a time.", False)
-    ]
-
-
-def test_the_cap_keeps_calls_for_principles_and_the_backlog_drains(world, model):
-    teach_waits(world, model)
-    for number in range(9):
-        world.talk(f"old{number}", f"Look at ticket {number}", day="2026-01-05")
-    model.use(max_calls_per_night=6)
-    world.night()
-    assert len(model.prompts) == 6
-    assert world.entries("L3")[0].kind == "principle"
-    assert [world.night()["promote"].counts["sessions awaiting the model"] for _ in range(2)] == [4, 0]
 
 
 FAULTS = {

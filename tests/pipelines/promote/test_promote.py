@@ -1,17 +1,9 @@
 import pytest
 
-from memory_tiered.editing import edits
-from memory_tiered.editing.author import Author
-from memory_tiered.records import entries, usage
-from memory_tiered.records.ageing import strength
+from memory_tiered.records import usage
+from tests.support.sayings import SQUASH, days
 
-SQUASH = "Always squash commits before merging."
 NO_SQUASH = "Never squash commits before merging."
-
-
-def days(world, text, *numbers, project="shop"):
-    for number in numbers:
-        world.talk(f"{project}{number}", text, "Noted.", day=f"2026-03-{number:02}", project=project)
 
 
 def test_the_same_lesson_again_is_evidence_and_not_an_entry(world):
@@ -143,84 +135,3 @@ def test_a_lesson_that_had_to_be_repeated_is_counted(world):
     days(world, SQUASH, 9)
     world.night()
     assert usage.usage(world.store).repeated == {"L2-1": 1}
-
-
-def test_what_is_unused_fades_but_what_was_said_or_pinned_does_not(world, query):
-    world.move_to("2026-01-01")
-    world.add("Kafka retains events for a week", origin="inferred", actor="agent")
-    world.add("Invoices are numbered by year")
-    world.pin(world.add("Redis runs on the app host", origin="inferred").id)
-    world.add("Deploys are frozen for the sale", expires="2026-02-01")
-    world.move_to("2026-12-01")
-    world.night("age")
-    assert [lesson.strength for lesson in world.lessons()] == [0.35, 1, 1]
-    assert "Kafka" in query("search", "kafka").stdout
-    assert (entries.get(world.store, "L2-4").status, entries.get(world.store, "L2-4").date) == ("ended", "2026-02-01")
-    edits.give_feedback(world.store, Author(), "L2-1", "helped")
-    world.night("age")
-    assert world.lessons()[0].strength == 1
-
-
-def test_more_evidence_slows_the_decay():
-    assert strength(0, 1) > strength(180, 4) > strength(180, 1) > strength(10_000, 1) > 0
-
-
-THEMED = [
-    "Never use fixed sleeps in Playwright tests.",
-    "Always select elements by role in Playwright tests.",
-    "Always record a trace when Playwright tests fail.",
-    "Always reset the database between Playwright tests.",
-]
-
-
-def test_a_theme_needs_two_sessions_keeps_its_id_and_ends_with_its_lessons(world):
-    world.talk("a", THEMED[0], "Noted.", THEMED[1], "Noted.", THEMED[2], "Noted.", SQUASH)
-    world.night()
-    assert world.entries("L3") == []
-    world.talk("b", THEMED[3], day="2026-03-03")
-    world.night()
-    (theme,) = world.entries("L3")
-    assert (theme.kind, theme.category, len(theme.sources)) == ("draft", "testing", 4)
-    assert "Playwright" in theme.title
-    world.talk("c", "Never run Playwright tests against production.", day="2026-03-04")
-    world.night()
-    assert [(each.id, len(each.sources)) for each in world.entries("L3")] == [(theme.id, 5)]
-    for lesson in theme.sources[:3]:
-        world.end(lesson)
-    assert entries.get(world.store, theme.id).flagged
-    world.night()
-    assert world.entries("L3") == []
-
-
-def test_a_theme_that_the_person_ended_stays_ended(world):
-    for number, text in enumerate(THEMED, 2):
-        days(world, text, number)
-    world.night()
-    world.end("L3-1")
-    days(world, SQUASH, 9)
-    world.night()
-    assert world.entries("L3") == []
-
-
-def test_a_small_store_gets_a_theme_from_one_shared_subject(world):
-    texts = [
-        "Always announce a deploy in the team channel, with the ticket number and an owner.",
-        "Never deploy on a Friday afternoon or before a public holiday weekend.",
-        "Always drain the worker queue and warm every edge node ahead of a deploy.",
-    ]
-    for number, text in enumerate(texts, 2):
-        days(world, text, number)
-    world.night()
-    assert [(each.title, each.category) for each in world.entries("L3")] == [("deploy", "delivery")]
-
-
-def test_chinese_lessons_that_share_a_name_are_a_theme(world):
-    texts = [
-        "记住：企业微信推送消息之前一定要先刷新访问凭证。",
-        "以后企业微信群公告一律由值班同事审核。",
-        "记住：永远不要把客户名单导入企业微信通讯录，否则会触发风控。",
-    ]
-    for number, text in enumerate(texts, 2):
-        days(world, text, number)
-    world.night()
-    assert [each.title for each in world.entries("L3")] == ["企业微信"]

@@ -1,0 +1,94 @@
+import os
+from datetime import date, datetime, timedelta
+
+import pytest
+
+from memory_tiered.config import load_config
+from memory_tiered.report import Report
+from memory_tiered.storage import backups
+from memory_tiered.transfer import restoring
+from tests.support.stores import damage
+
+
+def texts(cli):
+    return [entry["text"] for entry in cli.json("list")]
+
+
+def test_nightly_backups_are_rotated(world, store):
+    world.add("Use tabs in Go files")
+    for days in range(0, 150, 5):
+        store.clock = lambda days=days: datetime(2026, 1, 1, 12).astimezone() + timedelta(days=days)
+        restoring.back_up(store, Report("backup"))
+    kept = [date.fromisoformat(file.stem[-10:]) for file in backups.existing(store.config)]
+    assert [day.month for day in kept] == [3, 4, 4, 5, 5, 5, 5, 5, 5]
+    assert restoring.inspect(backups.existing(store.config)[0]) == {"L2": 1}
+
+
+def test_a_backup_that_was_killed_is_cleared_away_but_not_one_in_progress(world, store):
+    world.add("Use tabs in Go files")
+    store.config.backups.mkdir()
+    old, new = (store.config.backups / f"memory-2026-01-0{day}.partial" for day in (1, 2))
+    old.touch()
+    new.touch()
+    os.utime(old, (0, 0))
+    restoring.back_up(store, Report("backup"))
+    assert list(store.config.backups.glob("*.partial")) == [new]
+
+
+@pytest.mark.parametrize("store_is_damaged", [False, True])
+def test_a_restore_makes_no_false_edit_and_keeps_what_the_person_wrote_in_the_vault(cli, store_is_damaged):
+    cli("add", "Use tabs in Go files")
+    (saved,) = cli.json("backup")
+    (note,) = load_config().vault.rglob("*(L2-1).md")
+    note.write_bytes(note.read_bytes() + b"\nAsk the linter first.\n")
+    cli("change", "L2-1", "Use spaces in Go files")
+    if store_is_damaged:
+        damage(load_config().db)
+    cli("restore", saved, "--yes")
+    cli("run")
+    assert [version["text"] for version in cli.json("history", "L2-1")] == ["Use tabs in Go files"]
+    assert cli.json("review") == []
+    (note,) = load_config().vault.rglob("*(L2-1)*.md")
+    assert (b"Ask the linter first." in note.read_bytes(), b"spaces" in note.read_bytes()) == (True, False)
+
+
+def test_restore_keeps_what_it_replaces_and_reuses_no_id(cli, query):
+    cli("add", "Use tabs in Go files")
+    (saved,) = cli.json("backup")
+    cli("change", "L2-1", "Use spaces in Go files")
+    cli("add", "Invoices are numbered by year")
+    assert "--yes" in cli("restore", saved, code=1).stderr
+    kept = cli("restore", saved, "--yes").stdout.split()[-1]
+    cli("run")
+    assert texts(cli) == ["Use tabs in Go files"]
+    assert query("search", "invoices").stdout == ""
+    assert not [file for file in load_config().vault.rglob("*.md") if "Invoices" in file.read_text(encoding="utf-8")]
+    assert cli.json("add", "Deploy on Mondays")["id"] == "L2-3"
+    cli("restore", kept, "--yes")
+    assert texts(cli) == ["Use spaces in Go files", "Invoices are numbered by year"]
+
+
+@pytest.mark.parametrize("spoil", [damage, lambda file: file.write_text("notes"), lambda file: file.write_bytes(b"")])
+def test_a_bad_backup_is_refused(cli, home, spoil):
+    cli("add", "Use tabs in Go files")
+    (saved,) = cli.json("backup")
+    spoil(home / saved)
+    before = load_config().db.read_bytes()
+    assert cli("restore", saved, "--yes", code=1).stderr.count("\n") == 1
+    assert load_config().db.read_bytes() == before
+    assert "newest backup" in cli("doctor", code=1).stdout
+    cli("doctor", "--fix")
+
+
+@pytest.mark.parametrize("store_is_damaged", [False, True])
+def test_a_restore_does_not_bring_back_what_was_forgotten(cli, home, store_is_damaged):
+    cli("add", "Use tabs in Go files")
+    cli("add", "The zeppelin docks at nine")
+    (saved,) = cli.json("backup")
+    (home / "outside.db").write_bytes((home / saved).read_bytes())
+    cli("forget", "L2-2", "--yes")
+    if store_is_damaged:
+        damage(load_config().db)
+    cli("restore", home / "outside.db", "--yes")
+    assert texts(cli) == ["Use tabs in Go files"]
+    assert b"zeppelin" not in load_config().db.read_bytes()

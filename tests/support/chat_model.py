@@ -1,0 +1,39 @@
+"""A local server that plays the model of a night, over the OpenAI protocol."""
+
+import json
+import re
+from http.server import BaseHTTPRequestHandler
+
+
+def lesson(quote, text=None, **fields):
+    shared = {"kind": "rule", "origin": "said", "lasting": True, "scope": "project", "title": "", "keywords": []}
+    return {"evidence": [{"turn": 1, "quote": quote}], "text": text or quote, **shared, **fields}
+
+
+class ChatModel(BaseHTTPRequestHandler):
+    def do_POST(self):
+        server = self.server
+        prompt = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["messages"][-1]["content"]
+        server.prompts.append(prompt)
+        status, content = server.fault(json.dumps(self.reply_to(prompt)))
+        self.send_response(status)
+        self.send_header("Retry-After", "0")
+        self.end_headers()
+        usage = {"prompt_tokens": 100, "completion_tokens": 10}
+        self.wfile.write(json.dumps({"choices": [{"message": {"content": content}}], "usage": usage}).encode())
+
+    def reply_to(self, prompt):
+        if "<session>" in prompt:
+            corrected = "The port is 9090." if "9090" in prompt else ""
+            lessons = [each for trigger, each in self.server.lessons.items() if trigger in prompt]
+            return {
+                "summary": {"title": "By the model", "asked": "Some work.", "corrected": corrected},
+                "lessons": lessons,
+            }
+        if "Proposals:" in prompt:
+            pairs = re.findall(r'label="(P\d+)"[^>]* near="([\w-]+)', prompt.partition("Proposals:")[2])
+            return {"verdicts": [{"proposal": label, "other": other, **self.server.verdict} for label, other in pairs]}
+        return {"principles": self.server.principles}
+
+    def log_message(self, *_):
+        pass
