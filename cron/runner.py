@@ -36,13 +36,11 @@ def night_lock(config: Config, wait: float) -> Iterator[None]:
     """The operating system frees this lock when its holder dies."""
     lock = FileLock(config.db.with_name(config.db.name + ".lock"), timeout=wait, mode=0o600)
     try:
-        lock.acquire()
+        held = lock.acquire()
     except Timeout:
         raise NightRunningError("Another night is running on this store. Try again when it has ended.") from None
-    try:
+    with held:
         yield
-    finally:
-        lock.release()
 
 
 def run_stages(store: Store, stages: Sequence[Stage], watch: Watcher = nullcontext) -> list[Report]:

@@ -4,22 +4,10 @@ import sys
 from urllib.parse import quote
 
 from memory_tiered.config import Config
-from memory_tiered.report import Report
-from memory_tiered.storage.store import Store
 from obsidian_sync.folder import obsidian_root
-from obsidian_sync.mirror import mirror
+from obsidian_sync.mirror import read_edits, sync
 
 __all__ = ["how_to_open", "read_edits", "sync"]
-
-
-def read_edits(store: Store, report: Report) -> None:
-    """Take in what the person changed by hand, if anything."""
-    mirror(store, report, only_if_edited=True)
-
-
-def sync(store: Store, report: Report) -> None:
-    """Take in hand edits, and then write the pages that show something new."""
-    mirror(store, report, only_if_edited=False)
 
 
 def how_to_open(config: Config) -> str:

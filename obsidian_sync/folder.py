@@ -33,10 +33,6 @@ def place_of(path: str) -> str:
     return hashed(unicodedata.normalize("NFC", path))[:16]
 
 
-def stamp_of(status: os.stat_result) -> str:
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-
-
 def name_of(path: str) -> str:
     """What a link calls the file."""
     return unicodedata.normalize("NFC", path.rpartition("/")[2].removesuffix(".md"))
@@ -155,9 +151,10 @@ class Folder:
 
     def stamp(self, path: str) -> str | None:
         try:
-            return stamp_of(os.stat(os.path.join(self.root, path)))
+            status = os.stat(os.path.join(self.root, path))
         except (FileNotFoundError, NotADirectoryError):
             return None
+        return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
     def is_free(self, path: str) -> bool:
         return not os.path.lexists(self.root / path) and not self._placeholder(path).exists()

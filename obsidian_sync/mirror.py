@@ -30,7 +30,13 @@ class VaultError(MemoryTieredError):
     """The vault cannot be written now."""
 
 
-def mirror(store: Store, report: Report, *, only_if_edited: bool) -> None:
+def read_edits(store: Store, report: Report) -> None:
+    """Take in what the person changed by hand, if anything."""
+    sync(store, report, only_if_edited=True)
+
+
+def sync(store: Store, report: Report, *, only_if_edited: bool = False) -> None:
+    """Take in hand edits, and then write the pages that show something new."""
     config = store.config
     if not config.vault.parent.is_dir() and not config.vault.is_relative_to(config.home):
         if only_if_edited:

@@ -13,6 +13,7 @@ from typing import Self
 from memory_app.install import disk
 from memory_app.install.agents import AGENTS
 from memory_app.install.agents.base import Agent
+from memory_app.install.parts import Part
 from memory_tiered.config import Config
 from memory_tiered.errors import RefusedError
 from memory_tiered.files import write_if_changed
@@ -36,15 +37,18 @@ class Install:
     def open(self, config: Config) -> Agent:
         return AGENTS[self.agent](replace(config, db=Path(self.db)), Path(self.folder))
 
+    def parts(self, config: Config) -> list[Part]:
+        """All but the rule, which is all that a project gets."""
+        return [] if self.project else self.open(config).parts()
+
     def is_same_place(self, other: "Install") -> bool:
         return (self.agent, self.project or self.folder) == (other.agent, other.project or other.folder)
 
     @property
     def command(self) -> str:
         """The command that sets it up again."""
-        return f"`memory-tiered install {self.agent}" + (
-            f" --project {shlex.quote(self.project)}`" if self.project else "`"
-        )
+        option = f" --project {shlex.quote(self.project)}" if self.project else ""
+        return f"`memory-tiered install {self.agent}{option}`"
 
 
 @dataclass

@@ -66,9 +66,9 @@ def _install(store: Store, agent: Agent, project: Path | None) -> Outcome:
     config, installed = store.config, Installed.read(store.config)
     record = Install.of(agent, project)
     earlier = [each for each in installed.installs if each.is_same_place(record)]
-    installed.installs = [record if each in earlier else each for each in installed.installs] + (
-        [] if earlier else [record]
-    )
+    installed.installs = [record if each in earlier else each for each in installed.installs]
+    if not earlier:
+        installed.installs.append(record)
 
     parts = [*_rule_parts(store, agent, record, earlier, installed), *([] if project else agent.parts())]
     files = by_file(parts)

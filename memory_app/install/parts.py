@@ -64,12 +64,8 @@ class Server:
         return document.text
 
     def remove(self, text: str, before: str) -> str:
-        document, original = Document(self.path, text), Document(self.path, before)
-        keys = (self.section, commands.NAME)
-        if document.get(*keys) is None or original.get(*keys) is None:
-            document.drop(keys, original)
-        else:
-            document.put(keys, original.get(*keys))
+        document = Document(self.path, text)
+        document.restore((self.section, commands.NAME), Document(self.path, before))
         return document.text
 
     def launcher(self) -> Path | None:
@@ -164,10 +160,7 @@ class Default:
     def remove(self, text: str, before: str) -> str:
         document, original = Document(self.path, text), Document(self.path, before)
         if document.get(*self.keys) == self.value:
-            if original.get(*self.keys) is None:
-                document.drop(self.keys, original)
-            else:
-                document.put(self.keys, original.get(*self.keys))
+            document.restore(self.keys, original)
         return document.text
 
 

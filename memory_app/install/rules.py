@@ -69,7 +69,8 @@ def refresh(store: Store, report: Report) -> None:
     with store.write():
         changed, position = store.changes_for(_READER)
         updates = [partial(_refresh_block, store, report, *each, changed) for each in rule_files(installs).items()]
-        updates += [partial(_refresh_own, store, report, part) for part in own_files(store, installs)]
+        parts = [part for install in installs for part in install.parts(config)]
+        updates += [partial(_refresh_own, store, report, part) for part in parts if isinstance(part, OwnFile)]
         all_written = True
         for update in updates:
             try:
@@ -79,11 +80,6 @@ def refresh(store: Store, report: Report) -> None:
                 all_written = False
         if all_written:
             store.drained(_READER, position)
-
-
-def own_files(store: Store, installs: Sequence[Install]) -> list[OwnFile]:
-    agents = [install.open(store.config) for install in installs if not install.project]
-    return [part for agent in agents for part in agent.parts() if isinstance(part, OwnFile)]
 
 
 def _refresh_block(store: Store, report: Report, path: Path, readers: list[Install], changed: list[str]) -> None:

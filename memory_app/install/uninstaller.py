@@ -21,7 +21,8 @@ def uninstall(config: Config, names: list[str], project: Path | None, *, dry_run
         for outcome in outcomes:
             recorded = [install for install in installed.installs if install.agent == outcome.agent]
             if project:
-                recorded = [install for install in recorded if install.project and _covers(install.project, project)]
+                folder = disk.real(project)
+                recorded = [each for each in recorded if each.project and folder.is_relative_to(each.project)]
             elif all(install.project for install in recorded):
                 recorded += _unrecorded(config, outcome.agent)
             for install in recorded:
@@ -30,10 +31,6 @@ def uninstall(config: Config, names: list[str], project: Path | None, *, dry_run
             _remove_empty_folders(installed)
             installed.save(config)
         return outcomes
-
-
-def _covers(root: str, folder: Path) -> bool:
-    return disk.real(folder).is_relative_to(root)
 
 
 def _unrecorded(config: Config, name: str) -> list[Install]:
@@ -81,8 +78,7 @@ def _was_taken_over(config: Config, install: Install) -> bool:
 
 def _parts(config: Config, install: Install) -> list[Part]:
     rule: list[Part] = [RuleBlock(Path(install.rule_file))] if install.rule_file else []
-    parts = [] if install.project else install.open(config).parts()
-    return rule + [part.part if isinstance(part, Absent) else part for part in parts]
+    return rule + [part.part if isinstance(part, Absent) else part for part in install.parts(config)]
 
 
 def _clear(config: Config, installed: Installed, path: Path, parts: list[Part], dry_run: bool) -> list[FileChange]:

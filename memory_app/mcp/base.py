@@ -28,6 +28,10 @@ def entry_line(entry: Entry) -> str:
     return f"[{entry.id}] {one_line(shorten(entry.text, 400))}"
 
 
+def listed(lines: list[str], most: int) -> list[str]:
+    return lines if len(lines) <= most else [*lines[:most], f"and {len(lines) - most:,} more."]
+
+
 def finish(store: Store, *lines: str) -> str:
     """Every tool that changed entries ends with this."""
     from memory_app.refresh import refresh  # slow to import, and Hermes waits only briefly for a server to start

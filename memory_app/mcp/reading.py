@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from memory_app.mcp.base import Id, Tools, entry_line
+from memory_app.mcp.base import Id, Tools, entry_line, listed
 from memory_query import render
 from memory_tiered import opening
 from memory_tiered.errors import RefusedError
@@ -62,8 +62,8 @@ class ReadingTools(Tools):
             return "No entry names it. `search` also looks in what was said in past sessions."
         heading = f"{subject.name} ({subject.kind})" + "".join(f", also {alias}" for alias in subject.aliases)
         beside = [f"Named with: {', '.join(subject.related)}"] if subject.related else []
-        found = _listed([entry_line(entry) for entry in subject.entries])
-        return "\n".join([render.one_line(heading), found, *map(render.one_line, beside)])
+        found = listed([entry_line(entry) for entry in subject.entries], _MOST_LINES)
+        return "\n".join([render.one_line(heading), *found, *map(render.one_line, beside)])
 
     def history(self, id: Id) -> str:
         """Every version of an entry, oldest first, as JSON: what it said, who changed it and when it held."""
@@ -75,7 +75,7 @@ class ReadingTools(Tools):
         with opening.for_reading(self.config()) as store:
             found = pairs.conflicts(store, inside=store.here())
         shown = [f"{entry_line(pair.newer)}\n{entry_line(pair.older)}\n" for pair in found]
-        return _listed(shown) or "No conflicts."
+        return "\n".join(listed(shown, _MOST_LINES)) or "No conflicts."
 
     def review(self) -> str:
         """The questions that wait for the user, as JSON, each with its entries and the answers that it takes.
@@ -109,11 +109,6 @@ def _pages(text: str) -> list[str]:
             pages.append("")
         pages[-1] += line
     return pages
-
-
-def _listed(lines: list[str]) -> str:
-    more = [f"and {len(lines) - _MOST_LINES:,} more."] if len(lines) > _MOST_LINES else []
-    return "\n".join(lines[:_MOST_LINES] + more)
 
 
 def _json(value: object) -> str:

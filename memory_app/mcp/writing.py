@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from mcp.server.mcpserver import Context
 from pydantic import Field
 
-from memory_app.mcp.base import Expect, Id, Tools, entry_line, finish
+from memory_app.mcp.base import Expect, Id, Tools, entry_line, finish, listed
 from memory_query.render import one_line
 from memory_tiered import opening
 from memory_tiered.api_types import Excerpt
@@ -16,7 +16,6 @@ from memory_tiered.editing import adding, edits
 from memory_tiered.editing.author import Author
 from memory_tiered.errors import RefusedError
 from memory_tiered.forget import forgetting
-from memory_tiered.records.entries import Entry
 from memory_tiered.review import answers
 from memory_tiered.storage.store import Store
 
@@ -76,11 +75,7 @@ class WritingTools(Tools):
                 expires=expires,
                 origin="said" if user_asked else "inferred",
             )
-            return finish(
-                store,
-                f"{'Saved' if added.is_new else 'Already stored'}: {entry_line(added.entry)}",
-                *(f"It may contradict this; ask the user which holds: {entry_line(each)}" for each in added.conflicts),
-            )
+            return _saved(store, added)
 
     def save_summary(
         self,
@@ -93,7 +88,7 @@ class WritingTools(Tools):
             added = adding.add_text(
                 store, self._author(context), text, tier="L1", title=title, local=True, origin="inferred"
             )
-            return finish(store, f"{'Saved' if added.is_new else 'Already stored'}: {entry_line(added.entry)}")
+            return _saved(store, added)
 
     def edit(
         self,
@@ -113,7 +108,19 @@ class WritingTools(Tools):
         """
         _check_arguments(action, {"text": text, "other": other, "version": version, "since": since})
         with self._open() as store:
-            entry = _apply(store, id, action, text or other or "", since, version or 0, expect)
+            match action:
+                case "change":
+                    entry = edits.change(store, _AGENT, id, text or "", since=since, expect=expect)
+                case "correct":
+                    entry = edits.correct(store, _AGENT, id, text or "", expect=expect)
+                case "end":
+                    entry = edits.end(store, _AGENT, id, expect=expect)
+                case "merge":
+                    entry = edits.merge(store, _AGENT, id, other or "", expect=expect)
+                case "revert":
+                    entry = edits.revert(store, _AGENT, id, version or 0, expect=expect)
+                case "pin" | "unpin":
+                    entry = edits.set_pinned(store, _AGENT, id, action == "pin", expect=expect)
             return finish(store, f"Done ({action}), now version {entry.version}: {entry_line(entry)}")
 
     def feedback(self, id: Id, verdict: edits.Verdict, expect: Expect = None) -> str:
@@ -179,25 +186,11 @@ def _check_arguments(action: str, arguments: dict[str, object]) -> None:
         raise RefusedError(f"`{action}` takes no `{min(spare)}`, so nothing was changed.")
 
 
-def _apply(
-    store: Store, id: str, action: Action, argument: str, since: date | None, version: int, expect: int | None
-) -> Entry:
-    match action:
-        case "change":
-            return edits.change(store, _AGENT, id, argument, since=since, expect=expect)
-        case "correct":
-            return edits.correct(store, _AGENT, id, argument, expect=expect)
-        case "end":
-            return edits.end(store, _AGENT, id, expect=expect)
-        case "merge":
-            return edits.merge(store, _AGENT, id, argument, expect=expect)
-        case "revert":
-            return edits.revert(store, _AGENT, id, version, expect=expect)
-        case "pin" | "unpin":
-            return edits.set_pinned(store, _AGENT, id, action == "pin", expect=expect)
+def _saved(store: Store, added: adding.Saved) -> str:
+    doubts = (f"It may contradict this; ask the user which holds: {entry_line(each)}" for each in added.conflicts)
+    return finish(store, f"{'Saved' if added.is_new else 'Already stored'}: {entry_line(added.entry)}", *doubts)
 
 
 def _excerpts(heading: str, excerpts: Sequence[Excerpt]) -> list[str]:
-    lines = [f"[{each.id}] {one_line(each.text)}" for each in excerpts[:_EXCERPTS_SHOWN]]
-    more = [f"and {len(excerpts) - len(lines):,} more."] if len(excerpts) > len(lines) else []
-    return [heading, *lines, *more] if lines else []
+    lines = [f"[{each.id}] {one_line(each.text)}" for each in excerpts]
+    return [heading, *listed(lines, _EXCERPTS_SHOWN)] if lines else []

@@ -1,5 +1,7 @@
 """`memory-tiered add`."""
 
+from typing import Any
+
 import click
 
 from memory_app.cli import common
@@ -19,22 +21,10 @@ from memory_tiered.records.entries import LESSON_KINDS
 @click.option("--expires", metavar="DATE", help="The day on which it ends.")
 @common.dry_run_option
 @common.json_option
-def command(
-    text: str,
-    tier: str,
-    kind: str | None,
-    project: str | None,
-    tags: tuple[str, ...],
-    since: str | None,
-    expires: str | None,
-    dry_run: bool,
-    as_json: bool,
-) -> None:
+def command(text: str, project: str | None, dry_run: bool, as_json: bool, **details: Any) -> None:
     """Save a lesson or a principle."""
     store = common.open_store(create=True, dry_run=dry_run)
-    added = adding.add_text(
-        store, Author(), text, tier=tier, kind=kind, project=project, tags=tags, since=since, expires=expires
-    )
+    added = adding.add_text(store, Author(), text, project=project, **details)
     if Author().is_kept_from(store, project):
         common.warn(f"This project is sealed, so the entry stays in it. To save to {project}, run this from outside.")
     common.finish_edit(store)

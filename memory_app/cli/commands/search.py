@@ -1,7 +1,7 @@
 """`memory-tiered search`."""
 
 import os
-from datetime import datetime
+from typing import Any
 
 import click
 
@@ -24,24 +24,15 @@ _DAY = click.DateTime(["%Y-%m-%d"])
 @click.option("--as-of", type=_DAY, metavar="DATE", help="What held on this day.")
 @click.option("--limit", type=click.IntRange(1, 10**9), metavar="N", help="By default, what fits 2,000 characters.")
 @common.json_option
-def command(
-    words: tuple[str, ...],
-    tier: str | None,
-    project: str | None,
-    agent: str | None,
-    since: datetime | None,
-    as_of: datetime | None,
-    limit: int | None,
-    as_json: bool,
-) -> None:
+def command(words: tuple[str, ...], project: str | None, limit: int | None, as_json: bool, **filters: Any) -> None:
     """Search by words and, once `embed` has turned it on, by meaning."""
     config = common.config()
     text = " ".join(words).encode(errors="surrogateescape").decode(errors="replace")
-    days = {name: day.date().isoformat() for name, day in (("since", since), ("as_of", as_of)) if day}
+    filters |= {name: day.date().isoformat() for name in ("since", "as_of") if (day := filters[name])}
     with opening.for_search(config) as store:
         if project and project.startswith((".", os.sep)):
             project = store.here(project) or project
-        found = search(store, text, limit=limit or 10, tier=tier, project=project, agent=agent, **days)
+        found = search(store, text, limit=limit or 10, project=project, **filters)
         if as_json:
             common.print_json([record(store, hit.id, hit.row["version"]) for hit in found.hits])
         else:

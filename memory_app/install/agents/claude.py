@@ -12,6 +12,7 @@ from memory_app.install.parts import Absent, Hooks, Listed, Part, Server
 from memory_tiered.errors import RefusedError
 
 HOOK_SECONDS = dict.fromkeys(("UserPromptSubmit", "SessionStart", "SessionEnd", "PreCompact"), 5)
+_PLUGIN = f"{commands.NAME}@{commands.NAME}"
 _UNASKED_TOOLS = ("search", "show", "principles", "add")
 
 
@@ -54,7 +55,5 @@ class Claude(Agent):
 
     def _has_plugin(self) -> bool:
         with suppress(RefusedError):  # reported where the file is edited
-            return (
-                Document.read(self._settings_file()).get("enabledPlugins", f"{commands.NAME}@{commands.NAME}") is True
-            )
+            return Document.read(self._settings_file()).get("enabledPlugins", _PLUGIN) is True
         return False

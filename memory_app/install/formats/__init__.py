@@ -92,6 +92,13 @@ class Document:
         del _reach(wanted, above)[last]
         return self._accept(keys, wanted, lambda: self._format.drop(self.text, keys))
 
+    def restore(self, keys: Keys, before: "Document") -> None:
+        """Put back the value that was there `before`, or none. One that has since been removed stays away."""
+        if self.get(*keys) is None or before.get(*keys) is None:
+            self.drop(keys, before)
+        else:
+            self.put(keys, before.get(*keys))
+
     def _accept(self, keys: Keys, wanted: object, edit: Callable[[], str]) -> None:
         """An edit is made on the text, so it is read back before it is believed."""
         with suppress(ValueError):
