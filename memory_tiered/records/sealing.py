@@ -1,6 +1,7 @@
 """Giving work its project under the `sealed` setting, also when that setting changes afterwards."""
 
 from collections.abc import Iterable
+from functools import cache, partial
 
 from memory_tiered import places
 from memory_tiered.errors import RefusedError
@@ -78,12 +79,16 @@ def _move_into_seal(store: Store, entry_id: str, folder: str) -> bool:
 
 
 def add_seals(store: Store) -> None:
-    """Search reads seals from the store, so a new one is copied in. Without one, nothing is written."""
-    if not store.config.sealed or _is_followed(store):
+    """Search reads seals from the store, so a new one is copied in. Without one, nothing is written.
+
+    This looks even if the setting is as it was, because another home may have added a project under it.
+    """
+    if not store.config.sealed:
         return
     covered = [name for name in projects.names(store) if _is_covered(store, name)]
+    is_inside = cache(partial(places.covering_folder, store.config.sealed))
     rows = store.conn.execute("SELECT entry, folder FROM sessions JOIN entry_records ON id = entry WHERE NOT sealed")
-    inside = [row for row in rows if row["folder"] and places.covers(store.config.sealed, [row["folder"]], None)]
+    inside = [row for row in rows if row["folder"] and is_inside(row["folder"])]
     if inside or not all(projects.is_sealed(store, name) for name in covered):
         with store.write():
             for name in covered:
@@ -91,6 +96,8 @@ def add_seals(store: Store) -> None:
             for entry_id, folder in inside:
                 _move_into_seal(store, entry_id, folder)
             _withdraw_lessons(store)
+            if not _is_followed(store):  # so that the next writer looks again, even if the setting is put back
+                store.set_state(_setting_key(store), "changed")
 
 
 def follow_config(store: Store) -> None:
@@ -109,7 +116,6 @@ def follow_config(store: Store) -> None:
 
 def follow_config_afresh(store: Store) -> None:
     """For projects that came in from elsewhere."""
-    store.set_state(_setting_key(store), "")
     add_seals(store)
     store.set_state(_setting_key(store), _setting(store))
 

@@ -108,6 +108,23 @@ def test_a_second_home_lifts_only_its_own_seals(sealed, second_home, monkeypatch
     assert seals() == ["acme"]
 
 
+def test_a_seal_that_only_a_reader_put_in_force_can_be_lifted(sealed):
+    sealed.add("The otter cache lasts an hour.", project="web")
+    sealed.configure(sealed=["~/clients/*", "web"])
+    assert "otter" not in attempt("list")
+    sealed.configure(sealed=["~/clients/*"])
+    attempt("sync")
+    assert seals() == ["acme"]
+
+
+def test_a_seal_covers_a_project_that_a_second_home_made_later(sealed, second_home, monkeypatch):
+    second_home()
+    attempt("add", "The otter cache lasts an hour.", "--project", str(sealed.repository("clients/bolt")))
+    monkeypatch.setenv("MEMORY_TIERED_HOME", str(sealed.folder))
+    assert "otter" not in attempt("list")
+    assert seals() == ["acme", "bolt"]
+
+
 @pytest.mark.parametrize("settings", ["", "sealed: ['~/clients/*']"])
 def test_a_seal_of_the_first_release_belongs_to_the_home_of_the_store(sealed, second_home, settings):
     with sealed.store.write() as conn:
