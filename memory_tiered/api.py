@@ -145,13 +145,7 @@ class Memory:
         """Everything about a person, project, tool or service, under any of its aliases."""
         with self._store.snapshot() as store:
             subject = entities.about(store, name)
-            return Entity(
-                name=subject.name,
-                kind=subject.kind,
-                aliases=subject.aliases,
-                entries=self._entries(subject.entries),
-                related=subject.related,
-            )
+            return replace(Entity(**vars(subject)), entries=self._entries(subject.entries))
 
     def related(self, id: str) -> builtins.list[Entry]:
         """The entries that are linked to this one or name the same things, the closest first."""

@@ -70,7 +70,6 @@ def _migrate(store: Store) -> bool:
     if 0 < version < reader.FORMAT_VERSION and not store.dry_run:
         backups.save(store.conn, store.config, f"{store.today()}-format-{version}")
     with store.write() as conn:
-        migrations.migrate(conn, migrations.format_of(conn, store.config.db))
+        migrations.migrate(conn, store.config.db)
         conn.execute("INSERT OR IGNORE INTO state VALUES ('store', ?)", (uuid.uuid4().hex,))
-        index.prepare(conn)
     return True

@@ -60,12 +60,13 @@ def plain_remote(url: str) -> str | None:
 
 def covering_folder(patterns: Iterable[str], folder: str) -> str | None:
     """The topmost of `folder` and those above it that a pattern matches."""
-    globs = [_fold(normal(pattern)) for pattern in patterns]
+    # macOS and Windows ignore case, and elsewhere it is safer to seal too much than too little.
+    globs = [normal(pattern).casefold() for pattern in patterns]
     for path in reversed(upwards(folder)):
-        if any(_fold(path) == glob or fnmatchcase(_fold(path), glob) for glob in globs):
+        if any(path.casefold() == glob or fnmatchcase(path.casefold(), glob) for glob in globs):
             return path
     # "~/private/*" is meant to cover work done in ~/private itself too.
-    return folder if f"{_fold(folder)}/*" in globs else None
+    return folder if f"{folder.casefold()}/*" in globs else None
 
 
 def covers(patterns: Iterable[str], folders: Iterable[str], name: str | None) -> bool:
@@ -74,11 +75,6 @@ def covers(patterns: Iterable[str], folders: Iterable[str], name: str | None) ->
     return any(fnmatchcase((name or "").casefold(), pattern.casefold()) for pattern in patterns) or any(
         covering_folder(patterns, folder) for folder in folders
     )
-
-
-def _fold(path: str) -> str:
-    # macOS and Windows ignore case, and elsewhere it is safer to seal too much than too little.
-    return path.casefold()
 
 
 def _is_too_wide(folder: str) -> bool:

@@ -1,8 +1,8 @@
 """Saving notes that come from another memory: through the guard, and only once."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from memory_tiered import places
@@ -43,40 +43,28 @@ class Item:
     links: tuple[str, ...] = ()
 
 
-@dataclass
-class Imported:
-    added: list[str] = field(default_factory=list)  # the texts
-    refused: int = 0
-
-
-def save_all(store: Store, author: Author, found: Iterable[Item | RefusedError], report: Report) -> Imported:
-    """Save each note. What could not be read or is refused is reported, and the rest is still taken.
+def save_all(store: Store, author: Author, found: Iterable[Item | RefusedError], report: Report) -> list[str]:
+    """Save each note, and return the new texts. One that cannot be read or is refused counts as "skipped".
 
     The author is an import, or the person if they vouch for the text as their own.
     """
-    importer = _Importer(store, author)
-    for batch in _batches(iter(found)):
+    importer, rest = _Importer(store, author), iter(found)
+    while batch := list(islice(rest, _BATCH)):
         with store.write():
             for item in batch:
                 outcome = importer.save(item) if isinstance(item, Item) else item
                 if isinstance(outcome, RefusedError):
                     report.problem(str(outcome))
-                    importer.result.refused += 1
                 report.counts[outcome if isinstance(outcome, str) else "skipped"] += 1
     importer.link()
-    return importer.result
-
-
-def _batches(found: Iterator[Item | RefusedError]) -> Iterator[list[Item | RefusedError]]:
-    while batch := list(islice(found, _BATCH)):
-        yield batch
+    return importer.added
 
 
 class _Importer:
     def __init__(self, store: Store, author: Author) -> None:
         self.store = store
         self.author = author
-        self.result = Imported()
+        self.added: list[str] = []
         self.named: dict[str, str] = {}
         self.links: defaultdict[str, list[str]] = defaultdict(list)
 
@@ -98,7 +86,7 @@ class _Importer:
         for name in item.names:
             self.named.setdefault(name.casefold(), entry_id)
         if is_new:
-            self.result.added.append(item.text)
+            self.added.append(item.text)
         if is_new and item.links:
             self.links[entry_id] += item.links
         return "added" if is_new else "already stored"

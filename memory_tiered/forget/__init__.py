@@ -1,1 +1,1 @@
-"""The one way in which anything is erased. `planning` says what would go, and `applying` does it."""
+"""The one way in which anything is erased. `forgetting.preview` says what would go, and `apply` does it."""

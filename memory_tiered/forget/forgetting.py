@@ -12,7 +12,7 @@ from memory_tiered.errors import RefusedError, StoreError
 from memory_tiered.forget.erasing import erase
 from memory_tiered.forget.planning import keys_of, plan_for_entry, plan_for_project, project_entries
 from memory_tiered.forget.scope import AMONG, column
-from memory_tiered.storage import backups, database, index, migrations
+from memory_tiered.storage import backups, database, migrations
 from memory_tiered.storage.store import Store
 
 
@@ -49,17 +49,14 @@ def tombstones(store: Store) -> set[str]:
 def reapply(config: Config, copy: Path, keys: Collection[str], project: str | None = None) -> None:
     """Erase what `keys` name from another copy of the store, and all that it files under `project`."""
     config = replace(config, db=copy)
-    with database.explained(copy):
-        conn = database.connect(config, create=False, dry_run=False)
-        with Store(conn, config) as store:
-            with store.write():
-                migrations.migrate(conn, migrations.format_of(conn, copy))
-                index.prepare(conn)
-                filed = project_entries(store, project) if project else set()
-                filed_keys = column(store, f"SELECT key FROM entries WHERE id {AMONG}", filed)
-                held_any = erase(store, filed_keys.union(keys))
-            if held_any:
-                _compact(store)
+    with database.explained(copy), Store(database.connect(config, create=False, dry_run=False), config) as store:
+        with store.write() as conn:
+            migrations.migrate(conn, copy)
+            filed = project_entries(store, project) if project else set()
+            filed_keys = column(store, f"SELECT key FROM entries WHERE id {AMONG}", filed)
+            held_any = erase(store, filed_keys.union(keys))
+        if held_any:
+            _compact(store)
 
 
 def _compact(store: Store) -> None:

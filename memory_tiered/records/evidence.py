@@ -100,11 +100,6 @@ def dependants(store: Store, lesson_id: str) -> list[str]:
     return [row[0] for row in rows]
 
 
-def flag_dependants(store: Store, lesson_id: str) -> None:
-    for entry_id in dependants(store, lesson_id):
-        set_flag(store, entry_id, True)
-
-
 def set_flag(store: Store, entry_id: str, flagged: bool) -> None:
     with store.write() as conn:
         if conn.execute(

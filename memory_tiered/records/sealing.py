@@ -110,7 +110,7 @@ def follow_config(store: Store) -> None:
             if _is_covered(store, name):
                 _seal(store, name)
             elif projects.is_sealed(store, name):
-                _release(store, name)
+                _set_holders(store, name, _holders(store, name) - {_home(store)})
         store.set_state(_setting_key(store), _setting(store))
 
 
@@ -118,6 +118,11 @@ def follow_config_afresh(store: Store) -> None:
     """For projects that came in from elsewhere."""
     add_seals(store)
     store.set_state(_setting_key(store), _setting(store))
+
+
+def unlisted_seals(store: Store) -> list[str]:
+    """Sealed projects that config.yaml does not cover. They open up when its `sealed` next changes."""
+    return [name for name in projects.names(store) if projects.is_sealed(store, name) and not _is_covered(store, name)]
 
 
 def _home(store: Store) -> str:
@@ -152,10 +157,6 @@ def _holders(store: Store, project: str) -> set[str]:
 
 def _seal(store: Store, project: str) -> None:
     _set_holders(store, project, _holders(store, project) | {_home(store)})
-
-
-def _release(store: Store, project: str) -> None:
-    _set_holders(store, project, _holders(store, project) - {_home(store)})
 
 
 def _is_covered(store: Store, project: str) -> bool:

@@ -61,7 +61,8 @@ def revise(
         )
         if (after.text, after.status) != (before.text, before.status):
             evidence.set_flag(store, entry_id, False)
-            evidence.flag_dependants(store, entry_id)
+            for dependant in evidence.dependants(store, entry_id):
+                evidence.set_flag(store, dependant, True)
         return _record(store, entry_id, action)
 
 

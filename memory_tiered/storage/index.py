@@ -32,11 +32,6 @@ def is_stale(conn: sqlite3.Connection) -> bool:
     return row is None or row[0] != tokens.VERSION
 
 
-def prepare(conn: sqlite3.Connection) -> None:
-    if is_stale(conn):
-        rebuild(conn)
-
-
 def rebuild(conn: sqlite3.Connection) -> None:
     """Make the whole index again from the entries and turns."""
     conn.execute("DELETE FROM index_pinyin")

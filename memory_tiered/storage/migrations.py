@@ -9,6 +9,7 @@ from pathlib import Path
 
 from memory_query.store import APPLICATION_ID, FORMAT_VERSION
 from memory_tiered.errors import StoreError
+from memory_tiered.storage import index
 
 _SCHEMA = Path(__file__).with_name("schema")
 
@@ -29,14 +30,16 @@ def format_of(conn: sqlite3.Connection, path: Path) -> int:
     return int(version)
 
 
-def migrate(conn: sqlite3.Connection, version: int) -> None:
-    """Apply each step after `version`, inside the caller's transaction."""
-    for step in range(version + 1, FORMAT_VERSION + 1):
+def migrate(conn: sqlite3.Connection, path: Path) -> None:
+    """Apply each step that the file lacks, and renew a stale index, inside the caller's transaction."""
+    for step in range(format_of(conn, path) + 1, FORMAT_VERSION + 1):
         for file in sorted((_SCHEMA / str(step)).glob("*.sql")):
             for statement in _statements(file.read_text(encoding="utf-8")):
                 conn.execute(statement)
         conn.execute(f"PRAGMA user_version = {step}")
     conn.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    if index.is_stale(conn):
+        index.rebuild(conn)
 
 
 def _statements(script: str) -> Iterator[str]:

@@ -11,10 +11,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from memory_tiered import places
 from memory_tiered.errors import RefusedError
 from memory_tiered.forget import erasing
-from memory_tiered.records import entries, projects, sealing
+from memory_tiered.records import entries, sealing
 from memory_tiered.storage import index
 from memory_tiered.storage.store import Store
 from memory_tiered.text.cleaning import clean
@@ -134,12 +133,3 @@ def _check_and_index(store: Store) -> None:
     except (ValueError, TypeError, IndexError):  # a date or a list that is none
         raise damaged from None
     store.conn.executemany("REPLACE INTO changes (entry) VALUES (?)", zip(ids))
-
-
-def unlisted_seals(store: Store) -> list[str]:
-    """Sealed projects that config.yaml does not cover. They open up when its `sealed` next changes."""
-    return [
-        name
-        for name in projects.names(store)
-        if projects.is_sealed(store, name) and not places.covers(store.config.sealed, projects.roots(store, name), name)
-    ]

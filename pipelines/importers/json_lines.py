@@ -16,13 +16,11 @@ _UNDECODED = re.compile("[\udc80-\udcff]")
 def objects(path: Path) -> Iterator[tuple[str, dict[str, Any] | RefusedError]]:
     """Each object with its place. The file may also be one JSON array, as `list --json` prints."""
     text = _decoded(path)
-    return (
-        (
-            place,
-            value if isinstance(value, dict | RefusedError) else RefusedError(f"{place}: This is not a JSON object."),
-        )
-        for place, value in _whole(path, text) or _by_line(path, text)
-    )
+    return ((place, _as_object(place, value)) for place, value in _whole(path, text) or _by_line(path, text))
+
+
+def _as_object(place: str, value: object) -> dict[str, Any] | RefusedError:
+    return value if isinstance(value, dict | RefusedError) else RefusedError(f"{place}: This is not a JSON object.")
 
 
 def _decoded(path: Path) -> str:

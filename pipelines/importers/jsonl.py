@@ -1,14 +1,13 @@
 """`import jsonl`: an entry a line, with the fields that `list --json` prints."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
-from memory_tiered.editing.importing import Item
 from memory_tiered.errors import RefusedError
 from pipelines.importers import fields, json_lines
+from pipelines.importers.reading import Found
 
 
-def read(path: Path) -> Iterator[Item | RefusedError]:
+def read(path: Path) -> Found:
     for place, found in json_lines.objects(path):
         if isinstance(found, RefusedError):
             yield found

@@ -7,7 +7,8 @@ import numpy as np
 from memory_tiered.lookup import vectors
 from memory_tiered.report import Report
 from memory_tiered.storage.store import Store
-from pipelines.meaning import choice, inference, local
+from pipelines.meaning import choice, inference
+from pipelines.meaning.glossary import Glossary
 from pipelines.meaning.pieces import pieces, whole
 from pipelines.models.http import StatusError
 
@@ -42,7 +43,7 @@ def adopt_model(store: Store) -> None:
 
 
 def translate(store: Store, report: Report, wanted: Sequence[tuple[str, str]]) -> None:
-    words = local.translate(choice.EMBEDDER, [text for _, text in wanted])
+    words = Glossary(choice.EMBEDDER).translate([text for _, text in wanted])
     vectors.keep_translations(store, zip(wanted, words, strict=True))
     report.counts["entries given words in other languages"] += len(wanted)
 

@@ -10,7 +10,8 @@ import numpy as np
 
 from memory_query import tokens
 from memory_tiered.text.cleaning import language_of
-from pipelines.meaning.bert import Bert, Floats
+from pipelines.meaning import local
+from pipelines.meaning.inference import Floats, unit
 
 # Whole words in the model's vocabulary, where "▁" marks the start of one.
 _WORD_OF = {"en": re.compile("▁([a-z]{3,})"), "ru": re.compile("▁([а-яё]{3,})"), "zh": re.compile("▁?([一-鿿]{2,4})")}
@@ -21,7 +22,8 @@ _WORDS_AT_ONCE = 256
 
 
 class Glossary:
-    def __init__(self, model: Bert) -> None:
+    def __init__(self, name: str) -> None:
+        model, _ = local.loaded(name)
         self._model = model
         self._token_of = model.vocabulary()
         vocabulary = sorted(self._token_of.items(), key=lambda item: item[1])
@@ -34,7 +36,7 @@ class Glossary:
             tables[language] = model.word_vectors([token for _, token in chosen])
         # What all words have in common would make each seem close to every other.
         self._centre = model.word_vectors([token for _, token in vocabulary[::20]]).mean(axis=0)
-        self._tables = {language: _unit(table - self._centre) for language, table in tables.items()}
+        self._tables = {language: unit(table - self._centre) for language, table in tables.items()}
 
     def translate(self, texts: Sequence[str]) -> list[list[str]]:
         """For each text, words of the languages that it is not written in."""
@@ -58,7 +60,7 @@ class Glossary:
         for start in range(0, len(words), _WORDS_AT_ONCE):
             batch = words[start : start + _WORDS_AT_ONCE]
             rows = [self._vector(word) for word in batch]
-            for word, cosines in zip(batch, _unit(np.stack(rows)) @ self._tables[language].T, strict=True):
+            for word, cosines in zip(batch, unit(np.stack(rows)) @ self._tables[language].T, strict=True):
                 close = np.flatnonzero(cosines > _LEAST_COSINE)
                 nearest[word] = [self._words[language][at] for at in close[np.argsort(-cosines[close])][:_TRANSLATIONS]]
         return nearest
@@ -69,8 +71,3 @@ class Glossary:
         parts = [self._token_of[word]] if is_one_token else self._model.tokens(word)
         total: Floats = (self._model.word_vectors(parts) - self._centre).sum(axis=0)
         return total
-
-
-def _unit(rows: Floats) -> Floats:
-    rows /= np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-12)
-    return rows

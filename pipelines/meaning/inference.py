@@ -17,10 +17,10 @@ _PATIENCE = 12  # nobody is waiting at night, so a batch gets this many times a 
 def embed(config: MeaningConfig, texts: Sequence[str]) -> Floats:
     """A row of length 1 for each text."""
     if not config.is_remote:
-        return _unit(local.embed(config.name or choice.EMBEDDER, texts))
+        return unit(local.embed(config.name or choice.EMBEDDER, texts))
     batches = (texts[start : start + _BATCH] for start in range(0, len(texts), _BATCH))
     rows = [row for batch in batches for row in endpoint.embed(config, batch, config.timeout_seconds * _PATIENCE)]
-    return _unit(np.array(rows, np.float32))
+    return unit(np.array(rows, np.float32))
 
 
 def rerank(config: MeaningConfig, query: str, texts: Sequence[str]) -> list[float]:
@@ -42,9 +42,9 @@ def pack(rows: Floats) -> bytes:
 
 
 def unpack(data: bytes, size: int) -> Floats:
-    return _unit(np.frombuffer(data, np.int8).reshape(-1, size).astype(np.float32))
+    return unit(np.frombuffer(data, np.int8).reshape(-1, size).astype(np.float32))
 
 
-def _unit(rows: Floats) -> Floats:
+def unit(rows: Floats) -> Floats:
     rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None].clip(1e-12)
     return rows

@@ -21,22 +21,15 @@ _loading = threading.Lock()  # two searches of one server must not each load the
 
 
 def embed(name: str, texts: Sequence[str]) -> "Floats":
-    model, by_first_token = _loaded(name)
+    model, by_first_token = loaded(name)
     return np.stack([states[0] if by_first_token else states.mean(axis=0) for states in model.states(texts)])
 
 
 def rerank(name: str, query: str, texts: Sequence[str]) -> list[float]:
-    model, _ = _loaded(name)
+    model, _ = loaded(name)
     if not model.can_classify:
         raise ModelError(f"{name} is not a cross-encoder, so it cannot rerank. Name another in config.yaml.")
     return [model.classify(states) for states in model.states([(query, text) for text in texts])]
-
-
-def translate(name: str, texts: Sequence[str]) -> list[list[str]]:
-    model, _ = _loaded(name)
-    from pipelines.meaning.glossary import Glossary
-
-    return Glossary(model).translate(texts)
 
 
 def folder_of(name: str) -> Path | None:
@@ -73,7 +66,7 @@ def download(name: str) -> None:
         raise lacking
 
 
-def _loaded(name: str) -> tuple["Bert", bool]:
+def loaded(name: str) -> tuple["Bert", bool]:
     with _loading:
         return _load(name)
 

@@ -19,7 +19,6 @@ class Nearness:
         self._config = store.config.embeddings
         self._baseline = vectors.baseline(store)
         self._places: dict[str, int] = {}
-        self._texts: list[str] = []
         self._rows: inference.Floats = np.empty((0, 0), np.float32)
         self._add(vectors.of_lessons(store, choice.label(self._config), with_proposals=with_proposals))
 
@@ -34,7 +33,7 @@ class Nearness:
         """The closest texts with their closeness, closest first."""
         if text not in self._places:
             return {}
-        return self._best(self._rows @ self._rows[self._places[text]], self._texts, least, limit)
+        return self._best(self._rows @ self._rows[self._places[text]], list(self._places), least, limit)
 
     def among(self, texts: Sequence[str], least: float, limit: int) -> dict[str, dict[str, float]]:
         """For each of these texts, the closest of them, itself included."""
@@ -48,8 +47,7 @@ class Nearness:
         if packed:
             size = self._rows.shape[1] or len(next(iter(packed.values())))
             fitting = {text: data for text, data in packed.items() if len(data) == size}
-            self._places |= {text: place for place, text in enumerate(fitting, len(self._texts))}
-            self._texts += fitting
+            self._places |= {text: place for place, text in enumerate(fitting, len(self._places))}
             self._rows = np.concatenate(
                 [self._rows.reshape(-1, size), inference.unpack(b"".join(fitting.values()), size)]
             )

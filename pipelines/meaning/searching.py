@@ -1,7 +1,7 @@
 """Search by words and meaning together. A model that is missing or slow leaves the words' hits, and a note."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -13,13 +13,17 @@ from memory_tiered.lookup import showing
 from memory_tiered.records import projects, sessions
 from memory_tiered.storage.store import Store
 from memory_tiered.text.cleaning import clean
-from pipelines.meaning import choice, reranking
+from pipelines.meaning import choice
 from pipelines.meaning.pieces import whole
 from pipelines.models.base import ModelError
 
 T = TypeVar("T")
 
 _POOL = 50  # hits taken from each ranking
+_DEPTH = 15  # how many hits the reranker reads
+_WEIGHT = 0.04  # of its log-odds, beside a hit's own score
+_CHANCE = -10.0  # log-odds
+_SURE_WORDS = 0.75  # a hit with this confidence is no chance match, whatever the model thinks
 
 
 @dataclass
@@ -59,18 +63,42 @@ def _by_both(store: Store, text: str, limit: int, filters: dict[str, str | None]
 
 
 def _rerank(store: Store, query: str, found: Found, limit: int) -> None:
+    """A second look at the best hits, by a model that reads the query and the text together."""
     from pipelines.meaning import inference
 
-    reranker, hits = store.config.reranker, found.hits[: max(limit, reranking.DEPTH)]
-    read = [hit for hit in hits[: reranking.DEPTH] if reranking.can_read(reranker, query, hit.text)]
+    reranker, hits = store.config.reranker, found.hits[: max(limit, _DEPTH)]
+    read = [hit for hit in hits[:_DEPTH] if _can_read(reranker, query, hit.text)]
     read = [hit for hit in read if not reranker.is_remote or _may_leave(store, hit)]
     try:
         _check_may_ask(store, reranker)
         if read:
             odds = _in_time(lambda: inference.rerank(reranker, query, [whole(hit.text) for hit in read]), reranker)
-            found.hits = reranking.reorder(query, hits, dict(zip(read, odds, strict=True)))
+            found.hits = _reorder(query, hits, dict(zip(read, odds, strict=True)))
     except ModelError as error:
         found.notes.append(f"Not reranked. {error}")
+
+
+def _can_read(config: MeaningConfig, query: str, text: str) -> bool:
+    """Models trained on MS MARCO know only English, and score everything else as irrelevant."""
+    return "ms-marco" not in (config.name or choice.RERANKER).lower() or _is_english(query, text)
+
+
+def _reorder(query: str, hits: list[Hit], odds: Mapping[Hit, float]) -> list[Hit]:
+    """The hits that were read change places among themselves. The others keep theirs."""
+    better = iter(sorted(odds, key=lambda hit: -(hit.score + _WEIGHT * odds[hit])))
+    ordered = [next(better) if hit in odds else hit for hit in hits]
+    # Nothing tells which languages an unknown model reads, so only English is ever dropped. And a small one sees
+    # nothing in a synonym, so a hit without the query's words goes only when the model has found a real answer.
+    has_answer = max(odds.values()) > 0
+    doubted = {
+        hit for hit in odds if odds[hit] < _CHANCE and (hit.matched or has_answer) and _is_english(query, hit.text)
+    }
+    return [hit for hit in ordered if hit not in doubted or hit.confidence >= _SURE_WORDS]
+
+
+def _is_english(*texts: str) -> bool:
+    """As far as the letters show. A name with an accent is allowed for."""
+    return all(sum(c.isalpha() and not c.isascii() for c in text) <= len(text) // 50 for text in texts)
 
 
 def _may_leave(store: Store, hit: Hit) -> bool:

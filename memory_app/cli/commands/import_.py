@@ -10,6 +10,7 @@ from memory_tiered.editing import importing
 from memory_tiered.editing.author import Author
 from memory_tiered.editing.importing import Item
 from memory_tiered.errors import RefusedError
+from memory_tiered.records import sealing
 from memory_tiered.report import Report
 from memory_tiered.text.cleaning import shorten
 from memory_tiered.transfer import archive
@@ -49,17 +50,17 @@ def _format(name: str, summary: str, read: Callable[..., Found], *, needs_path: 
 def _save(found: list[Item | RefusedError], mine: bool, dry_run: bool, as_json: bool) -> None:
     store = common.open_store(create=True, dry_run=dry_run)
     report = Report("import")
-    imported = importing.save_all(store, Author("person" if mine else "import"), found, report)
+    added = importing.save_all(store, Author("person" if mine else "import"), found, report)
     for problem in report.problems:
         common.warn(problem)
     if as_json:
         common.print_json({"counts": report.counts, "problems": report.problems})
     else:
-        for text in imported.added[: _SHOWN if dry_run else 0]:
+        for text in added[: _SHOWN if dry_run else 0]:
             common.say(f"+ {shorten(text, 160)}")
         common.say(f"{report.summary().capitalize()}." if found else "There are no notes in it.")
     common.finish_edit(store)
-    if found and imported.refused == len(found):
+    if found and report.counts["skipped"] == len(found):
         raise RefusedError("Nothing could be imported. Mend what is named above, and run this again.")
 
 
@@ -98,7 +99,7 @@ def import_archive(path: Path, dry_run: bool, as_json: bool) -> None:
     store = common.open_store(create=True, dry_run=dry_run)
     counts = archive.load(store, lines)
     common.finish_edit(store)
-    if unlisted := archive.unlisted_seals(store):
+    if unlisted := sealing.unlisted_seals(store):
         common.warn(f"Sealed in the archive: {', '.join(unlisted)}. List them under `sealed` in {store.config.file}.")
     if as_json:
         common.print_json({"counts": counts, "problems": []})

@@ -56,8 +56,8 @@ def _offer_imports(talk: Dialogue, store: Store) -> None:
     for name, notes in survey.agents_notes(store.config).items():
         if talk.agrees("import", name=name, count=len(notes)):
             report = Report(name)
-            imported = importing.save_all(store, Author("import"), notes, report)
-            talk.say("imported", name=name, count=len(imported.added))
+            added = importing.save_all(store, Author("import"), notes, report)
+            talk.say("imported", name=name, count=len(added))
             for problem in report.problems:
                 common.warn(problem)
 
