@@ -131,6 +131,14 @@ def test_naming_another_project_carries_nothing_out(scene, door, named, monkeypa
     assert scene.vault.mentions("zebrafish") == []
 
 
+@pytest.mark.parametrize("source", ["", "notes.md"])
+def test_a_file_in_a_sealed_project_is_imported_into_it(scene, source, monkeypatch):
+    (scene.inside / "notes.md").write_text(NEW)
+    monkeypatch.chdir(scene.outside)
+    attempt("import", "markdown", scene.inside / source)
+    assert scene.where("zebrafish") == ["acme"]
+
+
 @doors(ADD | {"vault": Scene.drop_note})
 def test_outside_a_seal_the_named_project_is_taken(scene, door, monkeypatch):
     monkeypatch.chdir(scene.outside)

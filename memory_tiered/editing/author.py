@@ -1,6 +1,8 @@
 """Who writes, and from where. Every entry point passes one of these, and the seal rules for writing are here."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
 
 from memory_tiered import places
 from memory_tiered.errors import RefusedError
@@ -18,6 +20,12 @@ class Author:
     def seal(self, store: Store) -> str | None:
         """The sealed project that they work in, which their words must not leave."""
         return sealing.seal_over(store, self.folder) if self.folder else None
+
+    def reading(self, store: Store, path: Path) -> Self:
+        """Text from a file in a sealed project is under that seal, wherever it is read from."""
+        source = path.expanduser().absolute()
+        there = replace(self, folder=str(source if source.is_dir() else source.parent))
+        return there if there.seal(store) else self
 
     def project_for(self, store: Store, named: str | None, *, local: bool = False) -> str | None:
         """Where a new entry goes: under their seal, or else in the project `named`, or if `local` in their own."""

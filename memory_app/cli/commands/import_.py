@@ -42,15 +42,16 @@ def _format(name: str, summary: str, read: Callable[..., Found], *, needs_path: 
     @common.json_option
     def run(path: Path | None, mine: bool, dry_run: bool, as_json: bool, **options: str | None) -> None:
         # Read first: a source that is not there must not leave a new, empty store behind.
-        _save(list(read(path and path.expanduser(), **options)), mine, dry_run, as_json)
+        _save(list(read(path and path.expanduser(), **options)), path, mine, dry_run, as_json)
 
     return run
 
 
-def _save(found: list[Item | RefusedError], mine: bool, dry_run: bool, as_json: bool) -> None:
+def _save(found: list[Item | RefusedError], path: Path | None, mine: bool, dry_run: bool, as_json: bool) -> None:
     store = common.open_store(create=True, dry_run=dry_run)
     report = Report("import")
-    added = importing.save_all(store, Author("person" if mine else "import"), found, report)
+    author = Author("person" if mine else "import")
+    added = importing.save_all(store, author.reading(store, path) if path else author, found, report)
     for problem in report.problems:
         common.warn(problem)
     if as_json:
