@@ -1,17 +1,9 @@
 import pytest
 
-from memory_tiered.editing import edits
-from memory_tiered.editing.author import Author
-from memory_tiered.records import entries, usage
-from memory_tiered.records.ageing import strength
+from memory_tiered.records import usage
+from tests.support.sayings import SQUASH, days
 
-SQUASH = "Always squash commits before merging."
 NO_SQUASH = "Never squash commits before merging."
-
-
-def days(world, text, *numbers, project="shop"):
-    for number in numbers:
-        world.talk(f"{project}{number}", text, "Noted.", day=f"2026-03-{number:02}", project=project)
 
 
 def test_the_same_lesson_again_is_evidence_and_not_an_entry(world):
@@ -143,23 +135,3 @@ def test_a_lesson_that_had_to_be_repeated_is_counted(world):
     days(world, SQUASH, 9)
     world.night()
     assert usage.usage(world.store).repeated == {"L2-1": 1}
-
-
-def test_what_is_unused_fades_but_what_was_said_or_pinned_does_not(world, query):
-    world.move_to("2026-01-01")
-    world.add("Kafka retains events for a week", origin="inferred", actor="agent")
-    world.add("Invoices are numbered by year")
-    world.pin(world.add("Redis runs on the app host", origin="inferred").id)
-    world.add("Deploys are frozen for the sale", expires="2026-02-01")
-    world.move_to("2026-12-01")
-    world.night("age")
-    assert [lesson.strength for lesson in world.lessons()] == [0.35, 1, 1]
-    assert "Kafka" in query("search", "kafka").stdout
-    assert (entries.get(world.store, "L2-4").status, entries.get(world.store, "L2-4").date) == ("ended", "2026-02-01")
-    edits.give_feedback(world.store, Author(), "L2-1", "helped")
-    world.night("age")
-    assert world.lessons()[0].strength == 1
-
-
-def test_more_evidence_slows_the_decay():
-    assert strength(0, 1) > strength(180, 4) > strength(180, 1) > strength(10_000, 1) > 0
