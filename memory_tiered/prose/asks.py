@@ -81,7 +81,7 @@ def _is_whole(sentence: Sentence) -> bool:
 def _overrules(sentence: Sentence) -> bool:
     if sentence.has(Cue.RULE, Cue.REMEMBER, Cue.BAN):
         return True
-    return sentence.has(Cue.CONTRAST) and sentence.has(Cue.PRACTICE, Cue.NORM)
+    return sentence.has(Cue.CONTRAST) and sentence.has(Cue.PRACTICE, Cue.FACT)
 
 
 def opening_plan(turns: Sequence[Turn]) -> list[str]:

@@ -5,13 +5,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from memory_tiered.prose.cues import Cue
-from memory_tiered.prose.sentences import Sentence, sentences, size
-from memory_tiered.prose.voice import error_message, own_sentences
+from memory_tiered.prose.sentences import Sentence, size
+from memory_tiered.prose.voice import own_sentences
 from memory_tiered.transcript import Turn
 
-REMARK = 350  # characters of a prompt that was typed in passing
-_READ = 1800  # characters of a reply; an agent puts its finding first
-_ESSAY = 2500
 _NOD = 3  # words, as in "yes, do it"
 
 
@@ -23,14 +20,8 @@ class Step:
 
     @cached_property
     def sentences(self) -> list[Sentence]:
-        if self.turn.role == "tool":
-            return []
-        return own_sentences(self.turn) if self.turn.role == "user" else sentences(self.turn, _READ)
-
-    @property
-    def is_essay(self) -> bool:
-        """A review or a design, whose claims nobody has tried."""
-        return len(self.turn.text) > _ESSAY
+        """Only a prompt's, and of those only the person's own."""
+        return own_sentences(self.turn) if self.turn.role == "user" else []
 
     def opens_with(self, *any_of: Cue) -> bool:
         return any(sentence.has(*any_of) for sentence in self.sentences[:2])
@@ -44,13 +35,6 @@ class Exchange:
     @property
     def steps(self) -> list[Step]:
         return [self.prompt, *self.work] if self.prompt else self.work
-
-    @cached_property
-    def reports_trouble(self) -> bool:
-        if self.prompt is None:
-            return False
-        text = self.prompt.turn.text
-        return bool(error_message(text)) or (len(text) <= REMARK and self.prompt.opens_with(Cue.TROUBLE))
 
 
 def exchanges(turns: Sequence[Turn]) -> list[Exchange]:

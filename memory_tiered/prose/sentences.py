@@ -77,9 +77,6 @@ class Sentence(NamedTuple):
                 return found
         return None
 
-    def is_under(self, cue: Cue) -> bool:
-        return bool(self.heading) and cues.marks(self.heading, cue)
-
     def after(self, *openings: Cue) -> "Sentence":
         """What is left once these openings are cut off, however many of them there are."""
         rest = self

@@ -3,18 +3,15 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import islice, takewhile
-from typing import NamedTuple
 
 from memory_tiered.prose import cues
 from memory_tiered.prose.asks import Ask, opening_plan
-from memory_tiered.prose.assertions import Ground, assertions
 from memory_tiered.prose.cues import Cue
 from memory_tiered.prose.exchanges import Exchange, Step, exchanges
 from memory_tiered.prose.sentences import Sentence, finished, joined, plain, sentences, size, terms
 from memory_tiered.prose.voice import error_message
 from memory_tiered.text import outline
 from memory_tiered.text.cleaning import language_of, one_line, shorten
-from memory_tiered.text.overlap import overlap
 from memory_tiered.transcript import Summary, Turn
 
 _TITLE = 80
@@ -30,11 +27,7 @@ _PASSED = ("✔", "✓", "ok ")  # a passing test may have "error" in its name
 _CHANGED = {"en": "Changed", "zh": "改动", "ru": "Изменены"}
 _LATER_PASSED = {"en": "later passed", "zh": "后已通过", "ru": "затем прошло"}
 
-
-class _Report(NamedTuple):
-    exchange: Exchange
-    reply: Step
-    telling: list[Sentence]
+_Report = list[Sentence]  # what one reply tells
 
 
 def summarise(turns: Sequence[Turn], name: str, files: Sequence[str], commits: Sequence[str]) -> Summary:
@@ -46,12 +39,12 @@ def summarise(turns: Sequence[Turn], name: str, files: Sequence[str], commits: S
     asked = opening.wording if opening else joined(plan)
     tasks, corrections, unanswered = _follow_ups(prompts, opening, turns)
     reports = _reports(session)
-    ended = _gist(reports[-1].telling) if reports else ""
+    ended = _gist(reports[-1]) if reports else ""
     parts = {
         "asked": [asked, *tasks],
         "done": _done(reports, files, commits, language),
         "corrected": corrections,
-        "failed": [_cause(reports, ended) or _failure(turns, language)],
+        "failed": [_failure(turns, language)],
         "ended": [ended],
         "open": unanswered,
     }
@@ -72,7 +65,7 @@ def _brief_titles(headline: str, commits: Sequence[str], reports: Sequence[_Repo
     """Titles that need no cutting. The agent's report names the work better than a prompt that sets no task."""
     titles = [headline, *(subject for subject in commits[:1] if size(subject) > 2)]
     if not cues.marks(headline, Cue.TASK):
-        titles += [each.text for report in reports for each in report.telling if _names_work(each)][:1]
+        titles += [each.text for report in reports for each in report if _names_work(each)][:1]
     return [title for title in titles if len(title) <= _TITLE]
 
 
@@ -124,8 +117,7 @@ def _reports(session: Sequence[Exchange]) -> list[_Report]:
     found: list[_Report] = []
     for exchange in answered[:_ENDS] + answered[_ENDS:][-_ENDS:]:
         replies = [step for step in exchange.work if step.turn.role == "assistant"]
-        latest_first = (_Report(exchange, reply, _telling(reply)) for reply in replies[:-4:-1])
-        found += islice((report for report in latest_first if report.telling), 1)
+        found += islice(filter(None, map(_telling, replies[:-4:-1])), 1)
     return found
 
 
@@ -134,7 +126,7 @@ def _telling(reply: Step) -> list[Sentence]:
     said = sentences(reply.turn, _READ)[:8]
     found = []
     for n, whole in enumerate(said):
-        sentence = whole.after(Cue.FILLER, Cue.CONCESSION, Cue.FOUND, Cue.MYSELF).before(Cue.ASIDE)
+        sentence = whole.after(Cue.FILLER, Cue.CONCESSION, Cue.MYSELF).before(Cue.ASIDE)
         words = size(sentence.text)
         is_full = words >= (2 * _FEWEST_WORDS if sentence.introduces else _FEWEST_WORDS)
         if not (is_full or (words > 1 and sentence.has(Cue.APPLIED, Cue.SUCCESS)) or (words and len(said) == 1)):
@@ -163,7 +155,7 @@ def _done(reports: Sequence[_Report], files: Sequence[str], commits: Sequence[st
     """Commits say it best. Without them, the agent's first report does; its last is the ending."""
     work = list(commits) if len(commits) <= 3 else [commits[0], *commits[-2:]]
     if not work:
-        early = [each for report in reports[:-1] for each in report.telling if not each.has(Cue.DANGLING)]
+        early = [each for report in reports[:-1] for each in report if not each.has(Cue.DANGLING)]
         changes = [each for each in early if each.has(Cue.APPLIED) and size(each.text) > _FEWEST_WORDS]
         # Where no file changed, the work was an answer.
         answers = [] if files else [each for each in early if size(each.text) >= 2 * _FEWEST_WORDS]
@@ -171,15 +163,6 @@ def _done(reports: Sequence[_Report], files: Sequence[str], commits: Sequence[st
     names = list(dict.fromkeys(file.rpartition("/")[2] for file in files if "/.claude/plans/" not in file))
     more = f" +{len(names) - _FILES}" if len(names) > _FILES else ""
     return [*work, f"{_CHANGED[language]} {', '.join(names[:_FILES])}{more}"] if names else work
-
-
-def _cause(reports: Sequence[_Report], ended: str) -> str:
-    """The last cause that the agent named, unless the ending already tells it."""
-    for report in reversed(reports):
-        for assertion in assertions(report.reply, after_failure=False) if report.exchange.reports_trouble else ():
-            if assertion.ground is Ground.ANNOUNCED and overlap(terms(assertion.text), terms(ended)) < 0.7:
-                return assertion.text
-    return ""
 
 
 def _failure(turns: Sequence[Turn], language: str) -> str:

@@ -9,6 +9,8 @@ from memory_tiered.prose.sentences import Sentence, sentences
 from memory_tiered.transcript import Turn
 
 _TYPED = 1500  # people seldom type more characters than this; a longer turn holds a document
+_BRIEF = 900
+_ROLE = re.compile(r"(?:You are|You're|Act as) (?:an?|the) |你是一[个名位]|Ты — ")
 _READ = 6000
 _TAGGED = re.compile(r"^<[a-z][\w-]{1,40}[ >]|\[Pasted ", re.MULTILINE)
 _ERROR = re.compile(
@@ -63,8 +65,9 @@ def _is_surely_own(sentence: Sentence) -> bool:
     return sentence.after(Cue.FILLER).has(Cue.REMEMBER, Cue.PERSONAL)
 
 
-def is_error_line(text: str) -> bool:
-    return bool(_ERROR.match(text))
+def is_brief(turn: Turn) -> bool:
+    """Whether it sets out a whole task, as a template or another agent does, rather than speaks in passing."""
+    return len(turn.text) > _BRIEF or bool(_ROLE.match(turn.text))
 
 
 def error_message(text: str) -> str:

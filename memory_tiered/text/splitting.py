@@ -12,10 +12,13 @@ _LITERAL = re.compile(
     r"`[^`]{1,300}`|\"[^\"]{1,300}\"|“[^”]{1,300}”|«[^»]{1,300}»|「[^」]{1,300}」"
     r"|'(?<!\w')[^']{1,200}'(?!\w)"
 )
-_END = re.compile(
-    r"[.!?](?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!etc\.)(?<!т\.е\.)(?<!\.\.)(?<! \.)[*)]{0,2} +"
-    r"|[。！？]\*{0,2} *| (?<=[一-鿿] ) +"
+_END = re.compile(r"[.!?](?<!\.\.)(?<! \.)[*)]{0,2} +|[。！？]\*{0,2} *| (?<=[一-鿿] ) +")
+# An abbreviation shows by its shape, or by the number that it leads into. Only the commonest others need naming.
+_ABBREVIATION = re.compile(
+    r"(?<![\w./'’-])(?:[а-зй-юё]|(?:[^\W\d]\.){1,3}[^\W\d]|[^\W\d]{2,6}(?=\. [~$]?\d(?!\d?[.)] ))"
+    r"|vs|etc|cf|approx|incl|excl|esp|resp|Mrs?|Ms|Dr|Prof|St|ул|им|см|стр|напр|тыс|руб|[А-ЯЁ](?=\. [А-ЯЁ]))\. "
 )
+_LOOK_AROUND = 9  # characters
 # A sentence that ends in a quotation, such as an error's text, says too little to be a title by itself.
 _TITLE_END = re.compile(r"(?:\w{3}[.!?] |[。！？\n]) *$")
 _LINE_END = re.compile(r"(?<=\n)")
@@ -24,13 +27,19 @@ _PASSAGE_END = re.compile(r"[.!?](?=\s)|[。！？；\n]")
 
 
 def split(text: str) -> Iterator[str]:
-    """Its sentences, which joined give the text again. None ends inside code, a quotation or an "e.g."."""
+    """Its sentences, which joined give the text again. None ends inside code, a quotation or an abbreviation."""
     for line in _LINE_END.split(text) if "\n" in text else [text]:
         start = 0
         for end in _END.finditer(blanked(line)) if _END.search(line) else ():
-            yield line[start : end.end()]
-            start = end.end()
+            if not _is_abbreviation(line, end.start()):
+                yield line[start : end.end()]
+                start = end.end()
         yield line[start:]
+
+
+def _is_abbreviation(line: str, stop: int) -> bool:
+    near = _ABBREVIATION.finditer(line, max(stop - _LOOK_AROUND, 0), stop + _LOOK_AROUND)
+    return any(found.end() == stop + 2 for found in near)
 
 
 def blanked(text: str) -> str:

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from memory_tiered.clock import local_day
+from memory_tiered.prose.standing import REMARK
 from memory_tiered.records import pending, sessions
 from memory_tiered.records.entries import Actor
 from memory_tiered.records.sessions import StoredSession
@@ -13,6 +14,8 @@ from memory_tiered.text.related import Related
 from memory_tiered.transcript import Citation, Turn
 from pipelines.meaning.promoting import Meanings
 from pipelines.promote.proposals import Proposal
+
+_SESSIONS_WITHOUT_MODEL = 3
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,16 @@ class Claim:
     def seal(self) -> str | None:
         """Only claims and lessons under the same seal, or under none, may meet."""
         return self.session.project if self.session.sealed else None
+
+
+def recurs(claim: Claim, earlier: list[Claim]) -> bool:
+    """Whether a claim that does not stand by itself has now been made often enough to be a lesson."""
+    if any(each.actor == "model" for each in (claim, *earlier)):
+        return bool(earlier)
+    said = [each for each in (claim, *earlier) if each.by_person]
+    # A saved prompt that is sent again is no second occasion.
+    prompts = {each.turns[0].text if len(each.turns[0].text) > REMARK else each.key for each in said}
+    return min(len(prompts), len({each.session.voice for each in said})) >= _SESSIONS_WITHOUT_MODEL
 
 
 def searchable(proposal: Proposal) -> str:

@@ -11,7 +11,7 @@ from memory_tiered.storage.store import Store
 from memory_tiered.text import guard, likeness
 from memory_tiered.text.overlap import text_overlap
 from pipelines.meaning.promoting import Meanings
-from pipelines.promote.claims import Candidates, Claim
+from pipelines.promote.claims import Candidates, Claim, recurs
 
 _SAME_QUOTE = 0.7  # overlap at which two quotes from one turn are the same words
 _SAME_POINT = 0.6  # overlap at which two texts that are already linked make the same point
@@ -112,7 +112,7 @@ class Filer:
         """A new lesson, or a candidate if it neither stands by itself nor repeats an `earlier` one."""
         if behind := self.extract_behind(claim):
             lesson = self._upgrade(behind, claim)
-        elif claim.proposal.lasting or earlier:
+        elif claim.proposal.lasting or recurs(claim, earlier):
             lesson = self._create(claim)
         else:
             self.candidates.add(claim)

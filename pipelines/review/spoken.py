@@ -81,7 +81,7 @@ def recent_sayings(store: Store) -> list[Saying]:
         sentences = own_sentences(turn)
         objects = any(each.has(Cue.OBJECTION) or _OUTDATED.search(each.gist) for each in sentences[:2])
         said += [
-            Saying(each.after(Cue.FILLER, Cue.REMEMBER), turn, session.project, session.sealed, objects)
+            Saying(each.after(Cue.FILLER, Cue.REMEMBER, Cue.REMINDER), turn, session.project, session.sealed, objects)
             for each in sentences
             if len(each.text) <= MAX_LESSON and _states(each) and not each.has(Cue.HEDGE)
         ]

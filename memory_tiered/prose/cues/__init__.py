@@ -20,64 +20,44 @@ class Cue(StrEnum):
     QUESTION = auto()
     HEDGE = auto()  # a guess or a supposition
     MOMENT = auto()  # tied to the work at hand
-    DANGLING = auto()  # points at something outside the sentence
-    SEQUEL = auto()  # carries the previous sentence on
+    DANGLING = auto()  # opens by pointing at something outside the sentence
     TROUBLE = auto()  # something went wrong
-    BECAUSE = auto()
-    CONTRAST = auto()
-    BEHAVIOUR = auto()  # a limit or a habit of a tool
-    DECISION = auto()
-    # The person
+    # What the person says that may last
     REMEMBER = auto()  # an opening that asks for the rest to be kept
-    INSIST = auto()  # asks for that so plainly that a "might" after it is no guess
-    STRESS = auto()  # an opening that calls a statement important
-    CLAUSE = auto()  # where a rule starts in the middle of an order
-    TAG = auto()  # a closing "ok?" that asks nothing
-    RULE = auto()
+    REMINDER = auto()  # an opening that may ask for that, or only jog the agent's memory
+    RULE = auto()  # words a rule or a custom as standing
     PREFERENCE = auto()
-    PERSONAL = auto()
-    CUSTOM = auto()  # how things are done here
-    HERE = auto()  # names the project as the place where something holds
-    SCOPE = auto()  # widens an order beyond the task
-    CONDITION = auto()  # says when something holds
-    BAN = auto()
+    SCOPE = auto()  # widens an order, perhaps beyond the task
+    CONDITION = auto()  # names an occasion that comes again
+    BAN = auto()  # forbids or withdraws something
     PRACTICE = auto()  # an order about how to work
-    NORM = auto()  # says how something ought to be
-    TASK = auto()  # an order about what to do
-    CRAFT = auto()  # about how software is made, which outlasts any one feature
+    FACT = auto()  # says how something is, or ought to be
+    CONTRAST = auto()
+    SEQUEL = auto()  # gives the reason for the previous sentence
+    PERSONAL = auto()
+    HERE = auto()  # names the project as the place where something holds
+    CLAUSE = auto()  # where a rule starts in the middle of an order
+    PURPOSE = auto()  # an order goes on to say how its result is to behave
+    ERRAND = auto()  # where a rule turns into an order for the task
+    TAG = auto()  # a closing "ok?" that asks nothing
+    LEANS = auto()  # a word that needs the surrounding talk
     LOOKS = auto()  # about how one screen looks
-    PARTICULAR = auto()  # an order whose object is one known thing
     NO_RULE = auto()  # looks like a rule and is none
+    REPORTED = auto()  # passes on what someone else says
     PASTE = auto()  # announces someone else's text
+    # The rest of a prompt
+    TASK = auto()  # an order about what to do
     OBJECTION = auto()
     PERSISTS = auto()  # the trouble is still there
-    APPROVAL = auto()
     COURTESY = auto()  # the polite opening of a request
     CHATTER = auto()  # steers the conversation and asks for nothing new
-    # The agent
+    # The agent's report, for a summary
     NARRATION = auto()
-    INTENTION = auto()  # opens a sentence about what the agent does next
-    PIVOT = auto()  # where one sentence turns from a cause to its fix
-    PLANNED = auto()  # opens an intention that is itself a fix
     MYSELF = auto()  # the "I" that opens a report
     ASIDE = auto()  # where a statement turns into narration
     CONCESSION = auto()  # an opening that grants the person's point
-    TESTED = auto()  # an opening that reports the result of a check
-    FOUND = auto()  # announces that a cause comes next
-    CAUSE = auto()  # an opening that names the rest as the cause
-    FIX = auto()  # an opening that names the rest as the fix
-    REMEDY = auto()  # a change that is needed
     APPLIED = auto()  # a change that was made
-    ACTED = auto()  # any deed of the agent's, which is a fix if the failed command then passed
-    REPAIRED = auto()  # names both a trouble and the change that ended it
-    UNCHANGED = auto()  # stands where a fix would, and changes nothing
-    CHOICES = auto()  # offers alternatives, none of them tried
     SUCCESS = auto()
-    UNPROVEN = auto()  # takes a word of success back
-    SLIP = auto()  # a mistake that teaches nothing
-    OWN_WORK = auto()  # about something that the agent has just written
-    LEANS = auto()  # a word that needs the surrounding talk
-    RETRACTION = auto()
     ECHO = auto()  # repeats a rule file or recalled memory
 
 

@@ -32,12 +32,12 @@ def test_without_vectors_they_are_two(world):
 
 
 def test_an_order_that_recurs_in_other_words_becomes_a_lesson(world):
-    say(world, "Skip the holiday calendar here.")
+    say(world, *["Skip the holiday calendar here."] * 2)
     night(world)
     assert world.lessons() == []
-    say(world, "Use a blank vacation planner here.", first=3)
+    say(world, "Use a blank vacation planner here.", first=4)
     night(world)
-    assert [lesson.evidence_count for lesson in world.lessons()] == [2]
+    assert [lesson.evidence_count for lesson in world.lessons()] == [3]
 
 
 def test_an_opposite_rule_in_another_language_is_no_evidence(world):

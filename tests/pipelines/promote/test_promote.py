@@ -114,11 +114,9 @@ def search_call(words, output):
 
 
 def test_recalled_memory_is_use_and_not_evidence(world):
-    finding = (
-        "The root cause is that Postgres locks the orders table during CREATE INDEX. The fix is to add CONCURRENTLY."
-    )
-    exchange = (("assistant", finding), ("user", "That worked, thanks."))
-    world.claude("a", ("user", "Why does the deploy hang?"), *exchange)
+    rule = "Always build the orders index concurrently."
+    exchange = (("assistant", rule), ("user", "That worked, thanks."))
+    world.claude("a", ("user", f"Why does the deploy hang? {rule}"))
     world.night()
     (before,) = world.lessons()
     calls = (*search_call("deploy", f"[{before.id}] {before.text}"), *search_call("kafka", ""))

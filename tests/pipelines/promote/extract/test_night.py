@@ -24,6 +24,11 @@ def night(home, cli, prompts):
 
 
 def test_rules_are_kept_at_once_habits_when_they_recur_and_orders_never(home, cli):
-    prompts = [*RULES, HABIT, *["commit this"] * 3]
+    prompts = [*RULES, HABIT, HABIT, *["commit this"] * 3]
     assert night(home, cli, prompts) == set(RULES.values())
     assert night(home, cli, [*prompts, HABIT]) == {*RULES.values(), HABIT}
+
+
+def test_a_saved_prompt_that_is_sent_again_teaches_no_habit(home, cli):
+    saved = "Review the open branch and list what you would change in each file. " * 6 + HABIT
+    assert night(home, cli, [saved] * 4) == set()

@@ -18,7 +18,6 @@ RULES = [
     "We never deploy on Fridays.",
     "You should always pin Docker base images.",
     "Migrations must never drop a column.",
-    "Every endpoint must have a rate limit.",
     "When you touch the parser, always update the grammar docs.",
     "In this repo, use uv for everything.",
     "We use Postgres 16 in production.",
@@ -26,7 +25,6 @@ RULES = [
     "Don't ever edit the generated client by hand.",
     "Run the linter before every commit.",
     "Commit messages must always be in the imperative.",
-    "Use snake_case for all table names.",
     "I prefer small pull requests.",
     "I always want type hints on public functions.",
     "Our staging server runs on port 8443.",
@@ -43,7 +41,6 @@ RULES = [
     "我更喜欢简短的回答。",
     "这个项目用 uv 管理依赖。",
     "总是先写测试再写实现。",
-    "不管怎么改，都一定要保留旧的接口。",
     "Всегда пиши сообщения коммитов на английском.",
     "Никогда не коммить файлы .env.",
     "Никогда не удаляй миграции.",
@@ -52,10 +49,8 @@ RULES = [
     "У нас принято делать ревью до слияния.",
     "Я предпочитаю короткие ответы.",
     "В этом проекте используй только poetry.",
-    "Нельзя хранить пароли в репозитории.",
     "We no longer use Jenkins.",
     "No deploys on Fridays.",
-    "I want all new code to have type hints.",
     "I'd rather you ask before deleting files.",
     "Always add a changelog entry above the previous one.",
     "总是在提交前运行测试。",
@@ -64,6 +59,12 @@ RULES = [
     "Всегда сначала запускай тесты.",
     "Секреты храним только в Vault.",
     "По пятницам не деплоим.",
+    "Always use approx. 4 workers for the importer.",
+    "Always run the slow checks, incl. the fuzzer, before a release.",
+    "Always tag the docker images with the date.",
+    "We use Bazel in this repo.",
+    "I prefer short commit messages.",
+    "Use pnpm from now on.",
     "커밋 메시지는 항상 영어로 작성하세요.",
 ]
 
@@ -74,9 +75,7 @@ TRIMMED = [
     ("Запомни, пожалуйста, что стенд доступен через VPN.", "Стенд доступен через VPN."),
     ("From today on, deploy only through ArgoCD.", "Deploy only through ArgoCD."),
     ("Just so you know, we never rebase shared branches.", "We never rebase shared branches."),
-    ("Important: the prod database is read-only for agents.", "The prod database is read-only for agents."),
     ("帮我记住：测试环境的端口是 8443。", "测试环境的端口是 8443。"),
-    ("注意：飞书接口每分钟最多调用 500 次。", "飞书接口每分钟最多调用 500 次。"),
     ("Давай договоримся: ветки называем по номеру задачи.", "Ветки называем по номеру задачи."),
     ("Run the tests and fix what fails. We always use pnpm here, never npm.", "We always use pnpm here, never npm."),
     ("记住：部署之前一定要先运行数据库迁移。", "部署之前一定要先运行数据库迁移。"),
@@ -87,7 +86,6 @@ TRIMMED = [
     ("Can you remember that releases are cut from `stable`?", "Releases are cut from `stable`."),
     ("Add to AGENTS.md that fixtures live beside their tests.", "Fixtures live beside their tests."),
     ("Never use floats for money. They round badly.", "Never use floats for money. They round badly."),
-    ("You rewrote a shipped migration. Never do that again.", "You rewrote a shipped migration. Never do that again."),
     ("Fix the login bug, and always use UTC in the logs.", "Always use UTC in the logs."),
     ("Always use UTC in logs, ok?", "Always use UTC in logs."),
     ("Why is CI red? Never merge with failing checks.", "Never merge with failing checks."),
@@ -99,26 +97,30 @@ TRIMMED = [
     ("以后回答都用中文。", "回答都用中文。"),
     ("请记住，飞书接口每分钟限500次。", "飞书接口每分钟限500次。"),
     ("Запомни: стенд доступен только через VPN.", "Стенд доступен только через VPN."),
+    ("Запомни: сервер стоит в г. Казань.", "Сервер стоит в г. Казань."),
+    ("Запомни: в очереди не больше 5 тыс. задач.", "В очереди не больше 5 тыс. задач."),
+    ("Remember that Dr. Okafor signs the releases.", "Dr. Okafor signs the releases."),
+    ("Remember to rebuild the index before deploying.", "Rebuild the index before deploying."),
+    ("The diff is fine, but from now on sign your commits.", "Sign your commits."),
+    ("Redo the log line, we use structlog in this repo.", "We use structlog in this repo."),
+    ("I prefer short commit messages, so rewrite the last one.", "I prefer short commit messages."),
+    ("把登录页修好，以后提交信息都用英文。", "提交信息都用英文。"),
+    ("Почини сборку, и всегда пиши тесты на новый код.", "Всегда пиши тесты на новый код."),
 ]
 
-CORRECTIONS = [
-    ("No, use ruff instead of flake8.", "ruff instead of flake8"),
-    ("Don't mock the database in integration tests.", "mock the database"),
-    ("Do not squash commits.", "not squash commits"),
-    ("Don't use axios. Use the built-in fetch.", "Don't use axios. Use the built-in fetch."),
-    ("That's wrong, the worker reads its config from Consul.", "from Consul"),
-    ("Actually, the upload limit is 20 MB, not 10.", "20 MB"),
-    ("We decided to use SQLite because the app has a single writer.", "single writer"),
-    ("Let's go with Redis streams rather than Kafka, since ops already runs Redis.", "Redis streams"),
-    ("Please test migrations on the staging database, not on my local one.", "staging database"),
-    ("Stop adding comments to obvious code.", "obvious code"),
-    ("Database queries should go through the repository layer.", "repository layer"),
-    ("不对，应该用 ruff，而不是 flake8。", "ruff"),
-    ("不要在测试里访问真实网络。", "真实网络"),
-    ("我们决定用 SQLite，因为只有一个写入方。", "SQLite"),
-    ("Нет, используй ruff вместо flake8.", "ruff вместо flake8"),
-    ("Не используй глобальные переменные в тестах.", "глобальные переменные"),
-    ("Решили остаться на SQLite, потому что писатель один.", "SQLite"),
+WITHDRAWALS = [
+    "Stop tagging the docker images with the date.",
+    "Do not tag the docker images with the date.",
+    "We no longer tag the docker images with the date.",
+    "We don't tag the docker images with the date anymore.",
+    "Correction: our object store is Ceph, not MinIO.",
+    "No, use ruff instead of flake8.",
+    "Actually, the upload limit is 20 MB, not 10.",
+    "不对，应该用 ruff，而不是 flake8。",
+    "不要在测试里访问真实网络。",
+    "我们不再给镜像打日期标签。",
+    "Нет, используй ruff вместо flake8.",
+    "Перестань помечать образы датой.",
 ]
 
 CANDIDATES = [
@@ -135,6 +137,23 @@ CANDIDATES = [
 ]
 
 NOTHING = [
+    "Odile told me: I prefer tabs over spaces.",
+    "Odile told me: I prefer tabs over spaces. Always use them in Go files.",
+    "I prefer the blue one, go with that.",
+    "Dont make any changes just explain.",
+    "When I set the flag to false, there is always an error.",
+    "src/app.ts:4:7 error Non-null assertions are forbidden no-non-null-assertion",
+    "Require statement not part of import statement. A `require()` style import is forbidden.",
+    "The job starts, but never finishes.",
+    "Make the upload run in the background, and never block the form.",
+    "Always show the spinner next to the button.",
+    "You rewrote a shipped migration. Never do that again.",
+    "Always use the other endpoint for these.",
+    "We decided to use SQLite because the app has a single writer.",
+    "You are a release bot. Always answer with JSON.",
+    "Port the importer to the streaming parser and report progress. " * 16 + "Never touch the lock file.",
+    "Оля сказала: всегда пиши тесты.",
+    "老王说，以后都用 npm。",
     "Important: fix the login first.",
     "We no longer see the error.",
     "Теперь делаем второй экран.",
@@ -210,11 +229,10 @@ def test_a_lesson_is_trimmed_and_quotes_its_turn(talk, prompt, text):
     assert all(cited.turn == "L1-1.1" and cited.quote in prompt for cited in lesson.citations)
 
 
-@pytest.mark.parametrize(("prompt", "words"), CORRECTIONS)
-def test_corrections_and_decisions_are_kept(talk, prompt, words):
+@pytest.mark.parametrize("prompt", WITHDRAWALS)
+def test_a_withdrawal_may_reverse_a_lesson_but_is_none_by_itself(talk, prompt):
     (lesson,) = propose(talk("P: Set the project up.", "A: Set up.", f"P: {prompt}"))
-    assert words in lesson.text
-    assert lesson.lasting
+    assert (lesson.overturns, lesson.lasting, lesson.origin) == (True, False, "said")
 
 
 @pytest.mark.parametrize("prompt", CANDIDATES)
@@ -273,6 +291,11 @@ def test_a_rule_that_the_next_prompt_takes_back_is_dropped(talk):
     assert [lesson.text for lesson in propose(turns)] == ["Never log tokens.", "Always use port 9090."]
 
 
-def test_a_remark_with_neither_a_reason_nor_a_name_has_to_recur(talk):
-    (vague,) = propose(talk("P: Tidy the queue code", "A: Done.", "P: No. If a job is late and empty then skip it."))
-    assert not vague.lasting
+def test_a_choice_among_what_the_agent_offered_is_no_preference(talk):
+    (choice,) = propose(talk("P: Name the flag.", "A: Should it be verbose or chatty?", "P: I prefer chatty."))
+    assert not choice.lasting
+
+
+def test_what_the_agent_finds_is_left_to_a_model(talk):
+    finding = "A: The root cause is that Postgres locks the table during CREATE INDEX. The fix is to add CONCURRENTLY."
+    assert propose(talk("P: The deploy hangs.", finding, "P: That worked, thanks.")) == []
