@@ -60,6 +60,9 @@ class Home:
             ratios.append(self.cpu_time(*command, input=next(given, "")) / bare)
         return statistics.median(ratios)
 
+    def entries(self) -> list[dict[str, Any]]:
+        return list(json.loads(self.run("memory-tiered", "list", "--json")))
+
     def import_entries(self, texts: Iterable[str]) -> None:
         """Store each text as an L2 entry."""
         file = self.path / "entries.jsonl"

@@ -11,6 +11,7 @@ from pathlib import Path
 from benchmarks import lessons, locomo
 from benchmarks.answers import answered
 from benchmarks.harness import Home, percent, print_table, read_jsonl, real_sessions, scratch_home
+from benchmarks.judging import junk_rate
 from cron.runner import run_stages
 from memory_app.night.stages import stages_of
 from memory_query import render
@@ -107,11 +108,12 @@ def _real_sessions(data: Path) -> Iterator[tuple[object, ...]]:
         with real_sessions(data) as home:
             home.run("memory-tiered", "harvest")
             _promote(home, way, "promote", "embed")
-            texts = [entry["text"] for entry in json.loads(home.run("memory-tiered", "list", "--tier=L2", "--json"))]
+            found = json.loads(home.run("memory-tiered", "list", "--tier=L2", "--json"))
+            texts = [entry["text"] for entry in found]
             with opening.for_search(_config(home, way)) as store:
                 printed = [render.hit_lines(_hits(store, label["query"])) for label in labels]
         patterns = [label["must_match"] for label in labels]
         recall = percent(lessons.recalled(pattern, texts) for pattern in patterns)
         answer_rate = percent(map(answered, patterns, map("\n".join, printed)))
-        columns.append([recall, len(texts), lessons.junk_rate(texts, "-vectors" if WAYS[way] else ""), answer_rate])
+        columns.append([recall, len(texts), junk_rate(found, "vectors" if WAYS[way] else "words"), answer_rate])
     yield from zip(["Lesson recall", "L2 entries", "Junk rate", "Answer rate"], *columns, strict=True)

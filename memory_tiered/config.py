@@ -15,6 +15,7 @@ AGENTS = ("claude", "codex", "hermes", "gemini", "opencode", "cursor", "antigrav
 AGENT_BACKENDS = ("claude", "codex", "hermes", "gemini", "opencode")
 BACKENDS = ("none", "auto", *AGENT_BACKENDS, "openai", "command")
 LANGUAGES = ("en", "zh", "ru")
+FEWEST_CHARACTERS_PER_CALL = 8000
 DEFAULT_SCHEDULE = {"harvest": "02:00", "promote": "03:00", "sync": "03:10", "distill": "04:00"}
 
 
@@ -33,7 +34,7 @@ class ModelConfig:
     command: tuple[str, ...] = ()
     main_agent: str = ""  # with `auto`: it merges lessons and writes principles, and `name` is its model
     main_also_reads: tuple[str, ...] = ()  # with `auto`: the agents whose sessions go to the main one
-    max_characters_per_call: int = 100_000
+    max_characters_per_call: int = 80_000
     max_calls_per_night: int = 40
     max_minutes_per_night: int = 60
     timeout_seconds: int = 300
@@ -205,7 +206,7 @@ def _model(value: object, name: str) -> ModelConfig:
         "command": _list_of(_text),
         "main_agent": _one_of(AGENT_BACKENDS),
         "main_also_reads": _list_of(_one_of((*AGENTS, "inbox"))),
-        "max_characters_per_call": _number_from(8000),
+        "max_characters_per_call": _number_from(FEWEST_CHARACTERS_PER_CALL),
         "max_calls_per_night": _number_from(0),
         "max_minutes_per_night": _number_from(1),
         "timeout_seconds": _number_from(1),

@@ -160,3 +160,8 @@ ANTIGRAVITY = Layout(
 LAYOUTS = {layout.name: layout for layout in (CLAUDE, CODEX, HERMES, GEMINI, OPENCODE, CURSOR, ANTIGRAVITY)}
 _PLACES = [place for layout in LAYOUTS.values() for place in layout.homes + layout.transcripts]
 PLACE_VARIABLES = _variables([*_PLACES, OPENCODE_DATABASE, OPENCODE_RECENT_MODELS])
+
+
+def hermes_has_gateway(env: Mapping[str, str]) -> bool:
+    """With one, Hermes also answers in chats that other people may read."""
+    return any((HERMES.folder(env) / name).exists() for name in ("gateway_state.json", "channel_directory.json"))

@@ -128,7 +128,7 @@ def _shorten_session(store: Store, entry_id: str, marks: Marks) -> None:
     stored = sessions.get(store, entry_id)
     files, commits = (json.dumps(marks.unmarked(each), ensure_ascii=False) for each in (stored.files, stored.commits))
     store.conn.execute(
-        "UPDATE sessions SET name = ?, files = ?, commits = ?, revision = revision + 1 WHERE entry = ?",
+        "UPDATE sessions SET name = ?, files = ?, commits = ?, revision = revision + 1, read_to = 0 WHERE entry = ?",
         ("" if marks.found_in(stored.name) else stored.name, files, commits, entry_id),
     )
     _remember(store, [sessions.labels_key(sessions.session_key(stored.agent, stored.session))])
@@ -145,7 +145,7 @@ def _clear_sequels(store: Store, marks: Marks) -> None:
 
 def _clear_bookkeeping(store: Store, marks: Marks) -> None:
     conn = store.conn
-    conn.execute("DELETE FROM model_replies")
+    conn.execute("DELETE FROM offers")  # a reply to one could bring the text back
     for key, query in conn.execute("SELECT key, query FROM recalls WHERE query NOTNULL").fetchall():
         if marks.found_in(query):
             conn.execute("UPDATE recalls SET query = NULL WHERE key = ?", (key,))

@@ -133,8 +133,8 @@ def _append(store: Store, entry_id: str, session: Session, fresh: list[Message],
     for each in added:
         store.touch_turn(each.id)
     store.conn.execute(
-        "UPDATE sessions SET name = ?, files = ?, commits = ?, ended = ?, last_turn = last_turn + ?,"
-        " revision = revision + ? WHERE entry = ?",
+        "UPDATE sessions SET name = ?, files = ?, commits = ?, ended = ?, last_turn = last_turn + ?5,"
+        " revision = revision + ?6, read_to = read_to + iif(read_to = last_turn AND NOT ?6, ?5, 0) WHERE entry = ?7",
         (
             one_line(clean(session.name)) or stored.name,
             _listed(_joined(stored.files, session.files)),
@@ -167,10 +167,9 @@ def _save_recalls(conn: sqlite3.Connection, entry_id: str, agent: str, recalls: 
 
 
 def resummarise(store: Store, entry_id: str) -> None:
-    """Write the summary again from the turns, unless the person wrote it or a model is about to."""
+    """Write the summary again from the turns, unless the person or a model wrote it. A model goes on from its own."""
     entry = entries.get(store, entry_id)
-    awaits_model = entry.actor == "model" and store.config.model.backend != "none"
-    if awaits_model or not versions.is_open_to_night(store, entry):
+    if entry.actor == "model" or not versions.is_open_to_night(store, entry):
         return
     stored = sessions.get(store, entry_id)
     tail = max(stored.last_turn - _SUMMARY_TURNS, _SUMMARY_TURNS) + 1

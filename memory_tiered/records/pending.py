@@ -1,9 +1,11 @@
-"""Work on its way to becoming knowledge: proposals, a model's replies, and what it has distilled."""
+"""Work on its way to becoming knowledge: proposals, requests that await a reply, and what a model has distilled."""
 
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
+from datetime import timedelta
 from typing import Any, Literal
 
+from memory_tiered.clock import to_time
 from memory_tiered.records.entries import Actor
 from memory_tiered.storage.store import Store
 
@@ -11,6 +13,7 @@ from memory_tiered.storage.store import Store
 Status = Literal["new", "candidate"]
 
 _NEWEST_LOADED = 5000
+_OFFERS_KEPT = timedelta(days=7)
 
 
 def keep_proposal(store: Store, key: str, turn_id: str, status: Status, actor: Actor, body: Mapping[str, Any]) -> None:
@@ -21,9 +24,9 @@ def keep_proposal(store: Store, key: str, turn_id: str, status: Status, actor: A
         )
 
 
-def drop_proposal(store: Store, key: str) -> None:
+def drop_proposal(store: Store, key: str) -> bool:
     with store.write() as conn:
-        conn.execute("DELETE FROM proposals WHERE key = ?", (key,))
+        return conn.execute("DELETE FROM proposals WHERE key = ?", (key,)).rowcount > 0
 
 
 def proposals(store: Store, status: Status) -> list[tuple[str, Actor, dict[str, Any]]]:
@@ -36,19 +39,30 @@ def proposals(store: Store, status: Status) -> list[tuple[str, Actor, dict[str, 
     return [(key, actor, json.loads(body)) for key, actor, body in reversed(rows)]
 
 
-def replies(store: Store, session_id: str) -> dict[str, dict[str, Any]]:
-    rows = store.conn.execute("SELECT request, reply FROM model_replies WHERE session = ?", (session_id,))
-    return {request: json.loads(reply) for request, reply in rows}
-
-
-def keep_reply(store: Store, session_id: str, request: str, reply: Mapping[str, Any], wanted: Collection[str]) -> None:
-    """Save a reply, and drop those to any request that the session no longer makes."""
+def keep_offer(store: Store, offer_id: str, kind: str, about: Mapping[str, Any]) -> None:
     with store.write() as conn:
-        stale = [(session_id, each) for each in replies(store, session_id) if each not in wanted]
-        conn.executemany("DELETE FROM model_replies WHERE session = ? AND request = ?", stale)
-        conn.execute(
-            "REPLACE INTO model_replies VALUES (?, ?, ?)", (session_id, request, json.dumps(reply, ensure_ascii=False))
-        )
+        conn.execute("DELETE FROM offers WHERE time < ?", (to_time(store.clock() - _OFFERS_KEPT),))
+        conn.execute("REPLACE INTO offers VALUES (?, ?, ?, ?)", (offer_id, kind, json.dumps(about), store.now()))
+
+
+def close_offer(store: Store, offer_id: str) -> None:
+    """It is kept for a while, so that a second reply to it is known for what it is."""
+    with store.write() as conn:
+        conn.execute("UPDATE offers SET about = '{}' WHERE id = ?", (offer_id,))
+
+
+def offer(store: Store, offer_id: str) -> tuple[str, dict[str, Any]] | None:
+    """Its kind, and what it is about."""
+    row = store.conn.execute("SELECT kind, about FROM offers WHERE id = ?", (offer_id,)).fetchone()
+    return (row["kind"], json.loads(row["about"])) if row else None
+
+
+def offered(store: Store, kind: str, within: timedelta) -> set[str]:
+    """All that the recent requests of one kind are about."""
+    rows = store.conn.execute(
+        "SELECT key FROM offers, json_each(about) WHERE kind = ? AND time > ?", (kind, to_time(store.clock() - within))
+    )
+    return {row[0] for row in rows}
 
 
 def lessons_stamp(store: Store) -> str:

@@ -30,7 +30,8 @@ class StoredSession:
     last_turn: int
     revision: int
     extracted: int
-    modelled: int
+    read_to: int
+    compared: int
     failures: int
     project: str | None
     sealed: bool
@@ -99,7 +100,7 @@ def awaiting_extraction(store: Store) -> list[StoredSession]:
 def awaiting_model(store: Store) -> list[StoredSession]:
     """Sessions that a model has yet to read, and may."""
     return [
-        each for each in _select(store, "modelled < revision") if projects.may_leave(store, each.project, each.folder)
+        each for each in _select(store, "read_to < last_turn") if projects.may_leave(store, each.project, each.folder)
     ]
 
 
@@ -113,6 +114,11 @@ def failures(store: Store) -> list[Turn]:
     """Every failure that may count as evidence, oldest first."""
     rows = store.conn.execute("SELECT * FROM turns WHERE role = 'tool' AND independent ORDER BY time, entry, n")
     return [_turn(*row) for row in rows]
+
+
+def read_by_model(store: Store) -> list[StoredSession]:
+    """Sessions that a model has read, and may still see."""
+    return [each for each in _select(store, "read_to > 0") if projects.may_leave(store, each.project, each.folder)]
 
 
 def said_since(store: Store, time: str, limit: int = -1) -> list[Turn]:
@@ -130,9 +136,9 @@ def turns(store: Store, entry_id: str, first: int = 1, last: int = 2**62) -> lis
     return [_turn(*row) for row in rows]
 
 
-def windows(store: Store, stored: StoredSession) -> Iterator[list[Turn]]:
-    """All of a session's turns, a few at a time, so that a huge one is never in memory at once."""
-    for first in range(1, stored.last_turn + 1, _WINDOW):
+def windows(store: Store, stored: StoredSession, after: int = 0) -> Iterator[list[Turn]]:
+    """A session's turns, a few at a time, so that a huge one is never in memory at once."""
+    for first in range(after + 1, stored.last_turn + 1, _WINDOW):
         yield turns(store, stored.entry, first, first + _WINDOW - 1)
 
 
@@ -141,15 +147,23 @@ def turn(store: Store, turn_id: str) -> Turn | None:
     return _turn(*row) if row else None
 
 
-def mark_promoted(store: Store, stored: StoredSession, *, by_model: bool) -> None:
+def mark_extracted(store: Store, stored: StoredSession) -> None:
     with store.write() as conn:
         conn.execute(
-            "UPDATE sessions SET extracted = max(extracted, ?1), modelled = iif(?2, ?1, modelled),"
-            " failures = iif(?2, 0, failures) WHERE entry = ?3",
-            (stored.revision, by_model, stored.entry),
+            "UPDATE sessions SET extracted = max(extracted, ?) WHERE entry = ?", (stored.revision, stored.entry)
         )
 
 
-def mark_failed(store: Store, stored: StoredSession) -> None:
+def mark_read(store: Store, entry_id: str, turn: int) -> None:
     with store.write() as conn:
-        conn.execute("UPDATE sessions SET failures = failures + 1 WHERE entry = ?", (stored.entry,))
+        conn.execute("UPDATE sessions SET read_to = ?, failures = 0 WHERE entry = ?", (turn, entry_id))
+
+
+def mark_compared(store: Store, entry_id: str, turn: int) -> None:
+    with store.write() as conn:
+        conn.execute("UPDATE sessions SET compared = max(compared, ?) WHERE entry = ?", (turn, entry_id))
+
+
+def mark_failed(store: Store, entry_id: str) -> None:
+    with store.write() as conn:
+        conn.execute("UPDATE sessions SET failures = failures + 1 WHERE entry = ?", (entry_id,))

@@ -36,9 +36,13 @@ _MONTHS = (
 )  # fmt: skip
 
 
+def narrates(text: str) -> bool:
+    return bool(_NARRATION.search(text.lower()))
+
+
 def worth(kind: str, text: str) -> float:
     """`kind` is an entry's kind or a turn's role."""
-    if kind == "assistant" and _NARRATION.search(text.lower()):
+    if kind == "assistant" and narrates(text):
         kind = "narration"
     return _WORTH.get(kind, _LESSON_WORTH)
 

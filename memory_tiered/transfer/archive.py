@@ -24,13 +24,13 @@ _NAME = "memory-tiered archive"
 # Each comes after those that it refers to.
 TABLES = (
     "projects", "project_roots", "counters", "forgotten", "entries", "versions", "sessions", "turns", "evidence",
-    "supports", "links", "imports", "feedback", "recalls", "proposals", "model_replies", "distilled", "questions",
+    "supports", "links", "imports", "feedback", "recalls", "proposals", "distilled", "questions",
     "own_notes", "vault_inbox",
 )  # fmt: skip
 # These are made again from the rest, or describe this machine's files and nights.
 LEFT_OUT = (
-    "state", "changes", "wordings", "transcripts", "stage_runs", "vault_files", "vault_links", "sqlite_sequence",
-    "index_*", "vectors", "proposal_vectors", "translations",
+    "state", "offers", "changes", "wordings", "transcripts", "stage_runs", "vault_files", "vault_links",
+    "sqlite_sequence", "index_*", "vectors", "proposal_vectors", "translations",
 )  # fmt: skip
 
 _PROSE = ("title", "text", "quote", "applies", "short")
@@ -81,11 +81,18 @@ def _rows(lines: Iterable[Line]) -> Iterator[tuple[str, str, dict[str, Any]]]:
         elif line.keys() == {"rows"}:
             stated = line["rows"]
         elif line.get("table") in TABLES and isinstance(line.get("row"), dict):
-            yield place, line["table"], line["row"]
-        else:
+            yield place, line["table"], _upgraded(line["row"])
+        elif line.get("table") != "model_replies":  # of version 1
             raise RefusedError(f"{place}: This is not a row of an archive. Nothing was imported.")
     if stated != count - 1:
         raise RefusedError("The archive is empty or cut short, so nothing was imported. Export or copy it again.")
+
+
+def _upgraded(row: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 recorded the revision of a session that a model had read, and not the turn."""
+    if "modelled" in row:
+        row["read_to"] = row.get("last_turn", 0) if row.pop("modelled") == row.get("revision") else 0
+    return row
 
 
 def _check_header(line: dict[str, Any] | RefusedError) -> None:

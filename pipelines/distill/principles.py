@@ -1,38 +1,35 @@
 """Asking a model for the principles behind the lessons that it has not seen yet."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
-from functools import cache, partial
 from typing import Annotated, Any, Literal
 
-from pydantic import OnErrorOmit
-
-from memory_tiered.records import entries, evidence, pending, projects, versions
+from memory_tiered.records import entries, evidence, pending, versions
 from memory_tiered.records.entries import NIGHT_ACTORS, Entry
-from memory_tiered.records.language import language
 from memory_tiered.records.sessions import awaiting_model, session_of
 from memory_tiered.report import Report
 from memory_tiered.storage.store import Store, hashed
 from memory_tiered.text import guard
 from memory_tiered.text.categories import CATEGORIES
-from memory_tiered.text.cleaning import one_line, shorten
+from memory_tiered.text.cleaning import language_of, one_line, shorten
 from memory_tiered.text.related import Related
 from memory_tiered.text.splitting import TITLE_LENGTH
 from pipelines.distill import clusters, themes
 from pipelines.models import prompting
-from pipelines.models.caller import Caller
 from pipelines.models.replies import ANY_CASE, Shape, Text
+from pipelines.models.tasks import About, Errand, Scope, Task
 
 _UNSEEN_PER_CALL = 180
 _LOOSE_PER_CALL = 40
 _PRINCIPLES_PER_CALL = 80
 _LESSONS_PER_PRINCIPLE = 15
-_LANGUAGE_NAMES = {"en": "English", "zh": "Chinese", "ru": "Russian"}
+_ROOM_FOR_A_LESSON = 400
+_CONTEXT, _SHAKEN = "context", "shaken"
 
 
 class ProposedPrinciple(Shape):
     id: Text = ""
-    lessons: list[OnErrorOmit[Text]] = []
+    lessons: list[Text] = []
     title: Text = ""
     statement: Text = ""
     applies: Text = ""
@@ -40,7 +37,7 @@ class ProposedPrinciple(Shape):
 
 
 class PrinciplesReply(Shape):
-    principles: list[OnErrorOmit[ProposedPrinciple]]
+    principles: list[ProposedPrinciple]
 
 
 @dataclass(frozen=True)
@@ -53,39 +50,25 @@ class _Batch:
     shaken: set[str]  # principles with a lesson that changed or ended
 
 
-def find_principles(store: Store, report: Report) -> bool:
-    """Returns whether a request is with a backend that has yet to answer it."""
-    if pending.proposals(store, "new"):
-        return False  # the lessons are about to change
-    caller = Caller(store, report, for_principles=True)
-    # One call at a time, because each must see the principles that the last one found.
-    while batch := _next_batch(store):
-        request = prompting.request(
-            "principles",
-            PrinciplesReply,
-            batch=batch,
-            most=max(2, len(batch.unseen) // _LESSONS_PER_PRINCIPLE),
-            language=_LANGUAGE_NAMES[language(store)],
-        )
-        replies = [answer.reply for _, answer in caller.ask(PrinciplesReply, [(batch, request)]) if answer.reply]
-        if not replies:
-            break
-        with store.write():
-            _apply(store, report, batch, replies[0].principles)
-    return caller.is_waiting
+def _tasks(store: Store, report: Report, scope: Scope, busy: Set[str]) -> Iterator[Task]:
+    """One at a time, because each must see the principles that the last one found."""
+    batch = _next_batch(store, scope) if scope.takes(None) else None
+    if batch and busy.isdisjoint(lesson.id for lesson in batch.unseen):
+        most = max(2, len(batch.unseen) // _LESSONS_PER_PRINCIPLE)
+        about: About = {each.id: _CONTEXT for each in (*batch.context, *batch.principles)}
+        about |= dict.fromkeys(batch.shaken, _SHAKEN) | {lesson.id: _stamp(lesson) for lesson in batch.unseen}
+        yield Task(about, prompting.request("principles", PrinciplesReply, batch=batch, most=most))
 
 
 def _stamp(lesson: Entry) -> str:
     return hashed(lesson.text, lesson.status)
 
 
-def _next_batch(store: Store) -> _Batch | None:
-    lessons = {lesson.id: lesson for lesson in _ready_lessons(store)}
+def _next_batch(store: Store, scope: Scope) -> _Batch | None:
+    lessons = {lesson.id: lesson for lesson in _ready_lessons(store, scope)}
     seen = pending.distilled(store)
     principles = [
-        each
-        for each in entries.current(store, "L3")
-        if each.kind == "principle" and projects.may_leave(store, each.project)
+        each for each in entries.current(store, "L3") if each.kind == "principle" and scope.shows(store, each)
     ]
     covered = {name for principle in principles for name in principle.sources}
     unseen = [
@@ -97,7 +80,7 @@ def _next_batch(store: Store) -> _Batch | None:
     if not unseen or not (principles or themes.is_enough(store, current[:_UNSEEN_PER_CALL])):
         return None
     index = clusters.index_of(store, list(lessons.values()))
-    unseen = _clustered(index, unseen)[:_UNSEEN_PER_CALL]
+    unseen = _clustered(index, unseen)[: min(_UNSEEN_PER_CALL, scope.size // _ROOM_FOR_A_LESSON)]
     shaken = [each for each in principles if set(each.sources).intersection(unseen)]
     loose = [lesson.id for lesson in current if lesson.id in seen and lesson.id not in covered]
     context = [*_nearest(index, unseen, loose), *(name for each in shaken for name in each.sources)]
@@ -109,14 +92,17 @@ def _next_batch(store: Store) -> _Batch | None:
     )
 
 
-def _ready_lessons(store: Store) -> list[Entry]:
-    """Lessons that a model may see, less the extracts that it is yet to rewrite."""
-    awaited = {stored.entry for stored in awaiting_model(store)}
-    may_leave = cache(partial(projects.may_leave, store))
+def _ready_lessons(store: Store, scope: Scope) -> list[Entry]:
+    """Lessons that the model may see, less the extracts that it is yet to rewrite."""
+    awaited = {stored.entry for stored in awaiting_model(store) if scope.takes(stored.agent)}
+    lessons = entries.in_tier(store, "L2")
+    shown = {
+        project for project, lesson in {each.project: each for each in lessons}.items() if scope.shows(store, lesson)
+    }
     return [
         lesson
-        for lesson in entries.in_tier(store, "L2")
-        if may_leave(lesson.project)
+        for lesson in lessons
+        if lesson.project in shown
         and not (lesson.actor == "extract" and awaited.intersection(map(session_of, lesson.sources)))
     ]
 
@@ -136,50 +122,60 @@ def _nearest(index: Related[str], unseen: Sequence[str], loose: Sequence[str]) -
     return sorted(closeness, key=lambda name: -closeness[name])[:_LOOSE_PER_CALL]
 
 
-def _apply(store: Store, report: Report, batch: _Batch, proposed: list[ProposedPrinciple]) -> None:
-    # Read again: the person may have edited or forgotten a lesson while the model was thinking.
-    shown = (entries.find(store, lesson.id) for lesson in (*batch.unseen, *batch.context))
-    lessons = {
-        lesson.id: lesson for lesson in shown if lesson and lesson.status == "current" and lesson.visible_from(None)
-    }
-    known = {principle.id for principle in batch.principles}
-    for each in proposed:
-        cited = [lessons[name] for name in dict.fromkeys(each.lessons) if name in lessons]
-        wording = _wording(each)
-        if each.id in known:
-            _extend(store, report, batch, each.id, cited, wording)
-        elif wording and themes.is_enough(store, cited) and not _was_turned_down(store, cited):
-            report.counts["new principles"] += _establish(store, cited, wording)
-        else:
-            report.counts["proposals dropped as unfounded"] += 1
-    pending.mark_distilled(store, {lesson.id: _stamp(lesson) for lesson in batch.unseen})
-    _end_spent_drafts(store)
+def _accept(store: Store, report: Report, about: About, reply: PrinciplesReply) -> None:
+    """`about` gives the stamp of each unseen lesson, and the part that every other entry played."""
+    unseen = {name: stamp for name, stamp in about.items() if stamp not in (_CONTEXT, _SHAKEN)}
+    with store.write():
+        if unseen.items() <= pending.distilled(store).items():
+            return
+        # Read again: the person may have edited, sealed or forgotten a lesson while the model was thinking.
+        shown = {
+            each.id: each
+            for each in entries.with_ids(store, about)
+            if each.status == "current" and each.visible_from(None)
+        }
+        for each in reply.principles:
+            cited = [shown[name] for name in dict.fromkeys(each.lessons) if name in shown and shown[name].tier == "L2"]
+            wording = _wording(each, cited)
+            if each.id in shown and shown[each.id].tier == "L3":
+                _extend(store, report, shown[each.id], cited, wording, is_shaken=about[each.id] == _SHAKEN)
+            elif wording and themes.is_enough(store, cited) and not _was_turned_down(store, cited):
+                report.counts["new principles"] += _establish(store, cited, wording)
+            else:
+                report.counts["proposals dropped as unfounded"] += 1
+        pending.mark_distilled(store, unseen)
+        _end_spent_drafts(store)
 
 
-def _wording(proposed: ProposedPrinciple) -> dict[str, Any]:
+def _wording(proposed: ProposedPrinciple, lessons: Sequence[Entry]) -> dict[str, Any]:
     """Empty if the words are unfit to store."""
     title, text, applies = map(one_line, (proposed.title, proposed.statement, proposed.applies))
     if not text or guard.objection(f"{title}\n{text}\n{applies}"):
         return {}
-    title = shorten(title, TITLE_LENGTH)
-    return {"title": title, "text": text, "applies": applies, "category": proposed.category, "kind": "principle"}
+    return {
+        "title": shorten(title, TITLE_LENGTH),
+        "text": text,
+        "applies": applies,
+        "category": proposed.category,
+        "kind": "principle",
+        # So that a query in the language of its lessons finds it.
+        "keywords": tuple(shorten(each.text, 200) for each in lessons if language_of(each.text) != language_of(text)),
+    }
 
 
 def _extend(
-    store: Store, report: Report, batch: _Batch, principle_id: str, cited: list[Entry], wording: dict[str, Any]
+    store: Store, report: Report, principle: Entry, cited: list[Entry], wording: dict[str, Any], *, is_shaken: bool
 ) -> None:
-    principle = entries.find(store, principle_id)
-    if principle is None or principle.status != "current":
-        return
     kept = [lesson for name in principle.sources if (lesson := entries.get(store, name)).status == "current"]
     lessons = list(dict.fromkeys([*kept, *cited]))
     is_open = versions.is_open_to_night(store, principle)
     if not is_open:
         evidence.rest_on(store, principle.id, {*principle.sources, *(lesson.id for lesson in cited)})
-    elif (len(lessons) > len(kept) or principle.id in batch.shaken) and themes.is_enough(store, lessons):
+    elif (len(lessons) > len(kept) or is_shaken) and themes.is_enough(store, lessons):
         evidence.rest_on(store, principle.id, [lesson.id for lesson in lessons])
         # Its category stays, so that the person finds it where they left it.
         changes: dict[str, Any] = wording | {"category": principle.category, "project": themes.scope_of(lessons)}
+        changes["keywords"] = principle.keywords + changes.get("keywords", ())
         versions.revise(store, principle.id, "refine", "model", **changes)
         evidence.set_flag(store, principle.id, False)
         report.counts["principles revised"] += 1
@@ -216,3 +212,6 @@ def _end_spent_drafts(store: Store) -> None:
     for draft in _open_drafts(store):
         if all(name in seen or entries.get(store, name).status != "current" for name in draft.sources):
             versions.revise(store, draft.id, "end", "model", status="ended", date=store.today())
+
+
+PRINCIPLES = Errand("principles", PrinciplesReply, _tasks, _accept)

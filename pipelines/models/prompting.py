@@ -13,10 +13,10 @@ from pipelines.models.base import OWN_PROMPT, Request
 from pipelines.models.replies import Shape, schema_of
 
 
-def request(name: str, shape: type[Shape], **values: object) -> Request:
+def request(name: str, shape: type[Shape], *, agent: str | None = None, **values: object) -> Request:
     system, prompt = (_templates().get_template(f"{name}.{part}.j2").render(values) for part in ("system", "prompt"))
     # By its first line the harvest knows one of our own calls, should an agent save it as a transcript.
-    return Request(system, f"{OWN_PROMPT}\n{prompt}", schema_of(shape))
+    return Request(system, f"{OWN_PROMPT}\n{prompt}", schema_of(shape), agent)
 
 
 def fingerprint(request: Request) -> str:
@@ -25,7 +25,9 @@ def fingerprint(request: Request) -> str:
 
 def _as_data(text: str) -> str:
     """Stored text cannot close the element that holds it, or open another."""
-    return re.sub(r"<(?=\s*/?\s*(?:turn|session|note|lesson|principle)s?\b)", "‹", text, flags=re.IGNORECASE)
+    return re.sub(
+        r"<(?=\s*/?\s*(?:turn|session|note|lesson|principle|summary|then|known)s?\b)", "‹", text, flags=re.IGNORECASE
+    )
 
 
 @cache

@@ -32,7 +32,7 @@ class Claim:
     @property
     def key(self) -> str:
         """The same on every run, so that a night that is killed and run again makes the same entries."""
-        return hashed("lesson", self.turns[0].key, self.text)
+        return hashed("reworded" if self.proposal.reworded else "lesson", self.turns[0].key, self.text)
 
     @property
     def time(self) -> str:
@@ -121,6 +121,9 @@ class Candidates:
         texts = self._meanings.near(claim.text)
         keys = [key for key in self._index.vectors if self._stored[key][0].text in texts] if texts else []
         return sorted(keys, key=lambda key: texts.index(self._stored[key][0].text))
+
+    def get(self, key: str) -> Claim | None:
+        return claim_of(self.store, *self._stored[key]) if key in self._index.vectors else None
 
     def holds(self, claim: Claim) -> bool:
         return claim.key in self._index.vectors

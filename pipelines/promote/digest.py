@@ -1,15 +1,19 @@
-"""A session's turns made compact for a model, in as many parts as it takes."""
+"""A session's turns made compact for a model."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, pairwise
 
+from memory_tiered.text.index_text import narrates
+from memory_tiered.text.splitting import split
 from memory_tiered.transcript import Turn
+from pipelines.models.tasks import size_of
 
-PART_LENGTH = 48_000
-_NARRATION = 110  # shorter than this, what the agent says between two steps is "Now the tests."
-_LONGEST = {"person": 24_000, "agent": 5000, "context": 4000, "failure": 700}
-_MARKUP_LENGTH = 40
+_ANNOUNCEMENT = 240
+_REMARK = 40  # shorter than this, it is "Good." or "Now the tests."
+_LONGEST = {"person": 12_000, "agent": 3000, "context": 2000, "failure": 700}
+_BETWEEN_STEPS = 800  # an agent puts what matters into the reply that it ends on
+_MARKUP = 40
 
 
 @dataclass(frozen=True)
@@ -18,29 +22,27 @@ class Line:
     who: str
     text: str
 
-
-def parts(turns: Iterable[Turn]) -> Iterator[list[Line]]:
-    """Filled from the start, so that the earlier parts stay the same when the session grows."""
-    part: list[Line] = []
-    length = 0
-    for line in _lines(turns):
-        size = len(line.text) + _MARKUP_LENGTH
-        if part and length + size > PART_LENGTH:
-            yield part
-            part, length = [], 0
-        part.append(line)
-        length += size
-    if part:
-        yield part
+    @property
+    def size(self) -> int:
+        return size_of(self.text) + sum(map(size_of, self.turn.sequel)) + _MARKUP
 
 
-def _lines(turns: Iterable[Turn]) -> Iterator[Line]:
+def lines(turns: Iterable[Turn], room: int) -> Iterator[Line]:
+    """None is longer than `room`."""
     for turn, following in pairwise(chain(turns, [None])):
         assert turn
-        who = _who(turn)
-        goes_on = following is not None and following.role == "assistant" and following.independent
-        if not (who == "agent" and goes_on and len(turn.text.encode()) < _NARRATION and _announces(turn.text)):
-            yield Line(turn, who, _without_middle(turn.text, _LONGEST[who]))
+        who, text = _who(turn), turn.text
+        goes_on = who == "agent" and following is not None and following.role != "user"
+        if goes_on and not (text := _findings(text)):
+            continue
+        longest = min(_BETWEEN_STEPS if goes_on else _LONGEST[who], room * len(text) // size_of(text))
+        yield Line(turn, who, without_middle(text, longest))
+
+
+def _findings(text: str) -> str:
+    """What an agent says between two steps, less the short sentences in which it announces the next."""
+    kept = "".join(each for each in split(text) if not (narrates(each) and size_of(each) < _ANNOUNCEMENT)).strip()
+    return kept if size_of(kept) >= _REMARK else ""
 
 
 def _who(turn: Turn) -> str:
@@ -51,12 +53,7 @@ def _who(turn: Turn) -> str:
     return "person" if turn.role == "user" else "agent"
 
 
-def _announces(text: str) -> bool:
-    """One sentence. With a second, the first is often a finding: "The flag is gone. Let me fix that." """
-    return not any(end in text[:-1] for end in (". ", "。", " - ", " — "))
-
-
-def _without_middle(text: str, limit: int) -> str:
+def without_middle(text: str, limit: int) -> str:
     """A message opens with its subject and closes with its conclusion."""
     if len(text) <= limit:
         return text

@@ -1,25 +1,27 @@
-"""Comparing the night's proposals with each other and with their nearest lessons, many to a call."""
+"""Having a model compare proposals with each other and with the lessons that exist, many to a request."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 
-from memory_tiered.records import entries, pending, projects
+from memory_tiered.records import entries, pending
 from memory_tiered.records.entries import Entry
+from memory_tiered.report import Report
 from memory_tiered.storage.store import Store
-from memory_tiered.text import guard, likeness
+from memory_tiered.text import guard, likeness, statements
 from memory_tiered.text.cleaning import one_line
 from memory_tiered.text.related import Related, Vector, cosine
 from pipelines.models import prompting
-from pipelines.models.base import Request
-from pipelines.models.caller import Caller
+from pipelines.models.tasks import About, Errand, Scope, Task, size_of
 from pipelines.promote import claims
 from pipelines.promote.claims import Claim
 from pipelines.promote.filing import Filer
 from pipelines.promote.grounding import LONGEST_LESSON, invents_code
 from pipelines.promote.shapes import Comparison, MergeReply
 
-_PROPOSALS_PER_CALL = 50
+PROPOSALS_PER_REQUEST = 70
+_ROOM_FOR_A_PROPOSAL = 800  # with the notes that it brings
 _NEIGHBOURS = 4  # of each sort: lessons, earlier proposals, candidates
+_STANDING_SHOWN = 60
 _LEAST_COSINE = 0.15
 _NEARLY_THE_SAME_WORDS = 0.8
 _BRIEF = 140  # characters
@@ -36,61 +38,79 @@ class Labelled:
     source: Claim | Entry
 
 
-def merge_proposals(store: Store, caller: Caller, filer: Filer) -> None:
-    waiting = claims.awaiting_merge(store)
-    labelled = [_note(f"P{number}", claim) for number, claim in enumerate(waiting, 1)]
-    notes = [
-        note
-        for note, claim in zip(labelled, waiting, strict=True)
-        if _may_send(store, claim) and not filer.is_settled(claim)
-    ]
-    near = _neighbours(filer, notes)
-    verdicts: dict[str, Comparison] = {}
-    answers = list(caller.ask(MergeReply, _requests(notes, near)))
-    if any(answer.state == "waiting" for _, answer in answers):
-        return  # they are applied in date order, so all or none
-    for labels, answer in answers:
-        verdicts |= {
-            each.proposal: each for each in (answer.reply.verdicts if answer.reply else ()) if each.proposal in labels
-        }
-    known = {note.label: note.source for group in (notes, *near.values()) for note in group}
-    applier = _Applier(store, filer, known)
-    for number, claim in enumerate(waiting, 1):
-        with store.write():
-            pending.drop_proposal(store, claim.key)
-            applier.apply(f"P{number}", claim, verdicts.get(f"P{number}"))
+def _tasks(store: Store, report: Report, scope: Scope, busy: Set[str]) -> Iterator[Task]:
+    """One at a time and oldest first, so that the later word wins. What is like nothing else is filed unasked."""
+    most = min(PROPOSALS_PER_REQUEST, scope.size // _ROOM_FOR_A_PROPOSAL)
+    while batch := [claim for claim in claims.awaiting_merge(store) if scope.has(store, claim.session)][:most]:
+        if not (scope.takes(None) and busy.isdisjoint(claim.key for claim in batch)):
+            return
+        filer = _filer_for(store, report, batch)
+        notes = [_note(f"P{number}", claim) for number, claim in enumerate(batch, 1) if not filer.is_settled(claim)]
+        # An extract that one of these proposals is about to replace is shown as that proposal.
+        replaced = {extract.id for claim in batch if (extract := filer.extract_behind(claim))}
+        near = _neighbours(filer, scope, notes, replaced)
+        standing = [each for each in _standing_lessons(store, scope, batch) if each.label not in replaced]
+        # A change of mind may share no word with what it replaces, so all that the person says is compared.
+        said = sum(claim.by_person for claim in batch)
+        about = {claim.key: f"P{number}" for number, claim in enumerate(batch, 1)}
+        if not (notes and (any(near.values()) or said > 1 or (said and standing))):
+            _accept(store, report, about, MergeReply(verdicts=[]))
+            continue
+        context = {each.label: each for group in (*near.values(), standing) for each in group if each not in notes}
+        about |= {each.source.key: label for label, each in context.items()}
+        yield Task(about, prompting.request("merge", MergeReply, proposals=notes, context=context.values(), near=near))
+        return
 
 
-def _may_send(store: Store, source: Claim | Entry) -> bool:
-    if isinstance(source, Claim):
-        return projects.may_leave(store, source.session.project, source.session.folder)
-    return projects.may_leave(store, source.project)
+def _filer_for(store: Store, report: Report, batch: Sequence[Claim]) -> Filer:
+    filer = Filer(store, report)
+    for claim in batch:
+        filer.meanings.learn([claim.text], claim.session)
+    return filer
 
 
 def _note(label: str, claim: Claim) -> Labelled:
     return Labelled(label, claim.day, claim.project, claim.text, claim)
 
 
-def _neighbours(filer: Filer, notes: list[Labelled]) -> dict[str, list[Labelled]]:
+def _lesson_note(lesson: Entry) -> Labelled:
+    return Labelled(lesson.id, lesson.date, lesson.project, lesson.text, lesson)
+
+
+def _standing_lessons(store: Store, scope: Scope, batch: Sequence[Claim]) -> list[Labelled]:
+    """The newest of the person's own lessons that hold where they have now said something."""
+    places = {place for claim in batch if claim.by_person for place in (None, claim.session.project)}
+    own = [each for each in entries.current(store, "L2") if each.project in places and each.origin != "observed"]
+    room, shown = scope.size // 4, []
+    for lesson in reversed(own[-_STANDING_SHOWN:]):
+        room -= size_of(lesson.text)
+        if room > 0 and scope.shows(store, lesson):
+            shown.append(_lesson_note(lesson))
+    return shown
+
+
+def _neighbours(filer: Filer, scope: Scope, notes: list[Labelled], replaced: Set[str]) -> dict[str, list[Labelled]]:
     proposals = {note.label: note.source for note in notes if isinstance(note.source, Claim)}
     index = Related({label: claims.searchable(claim.proposal) for label, claim in proposals.items()})
-    # An extract that one of these proposals is about to replace is shown as that proposal.
-    replaced = {extract.id for claim in proposals.values() if (extract := filer.extract_behind(claim))}
     earlier: dict[str, Labelled] = {}
     near = {}
     for note in notes:
         claim, vector = proposals[note.label], index.vectors[note.label]
         meant = filer.meanings.near(claim.text)
         lessons = [
-            Labelled(lesson.id, lesson.date, lesson.project, lesson.text, lesson)
+            _lesson_note(lesson)
             for lesson in filer.neighbours(claim)
-            if lesson.id not in replaced and (lesson.text in meant or _shares_words(index, vector, lesson))
+            if lesson.id not in replaced
+            and scope.shows(filer.store, lesson)
+            and (lesson.text in meant or _shares_words(index, vector, lesson))
         ]
         before = [earlier[label] for label, _ in index.near(vector, _LEAST_COSINE, 20) if label in earlier]
         before = [*(each for each in earlier.values() if each.text in meant and each not in before), *before]
-        candidates = [_note(f"C{other.key[:6]}", other) for other in filer.candidates.like(claim, _LEAST_COSINE)]
-        closest = lessons[:_NEIGHBOURS] + before[:_NEIGHBOURS] + candidates[:_NEIGHBOURS]
-        near[note.label] = [other for other in closest if _may_send(filer.store, other.source)]
+        alike = (
+            other for other in filer.candidates.like(claim, _LEAST_COSINE) if scope.has(filer.store, other.session)
+        )
+        candidates = [_note(f"C{other.key[:6]}", other) for other in alike]
+        near[note.label] = lessons[:_NEIGHBOURS] + before[:_NEIGHBOURS] + candidates[:_NEIGHBOURS]
         earlier[note.label] = note
     return near
 
@@ -99,60 +119,69 @@ def _shares_words(index: Related[str], vector: Vector, lesson: Entry) -> bool:
     return cosine(vector, index.vector(" ".join([lesson.text, *lesson.keywords]))) >= _LEAST_COSINE / 2
 
 
-def _requests(notes: list[Labelled], near: dict[str, list[Labelled]]) -> Iterator[tuple[set[str], Request]]:
-    """A proposal that is like nothing else needs no call. A project's proposals go together."""
-    doubtful = sorted((note for note in notes if near[note.label]), key=lambda note: note.project or "")
-    for start in range(0, len(doubtful), _PROPOSALS_PER_CALL):
-        batch = sorted(doubtful[start : start + _PROPOSALS_PER_CALL], key=lambda note: int(note.label[1:]))
-        labels = {note.label for note in batch}
-        context = {other.label: other for note in batch for other in near[note.label] if other.label not in labels}
-        yield labels, prompting.request("merge", MergeReply, proposals=batch, context=context.values(), near=near)
+def _accept(store: Store, report: Report, about: About, reply: MergeReply) -> None:
+    """`about` gives the label of each proposal, candidate and lesson, under its key."""
+    verdicts = {each.proposal: each for each in reply.verdicts}
+    batch = [claim for claim in claims.awaiting_merge(store) if claim.key in about]
+    applier = _Applier(_filer_for(store, report, batch), about)
+    for claim in batch:
+        with store.write():
+            # Another reader may have filed it meanwhile, or the person may have forgotten its turn.
+            if pending.drop_proposal(store, claim.key):
+                applier.apply(about[claim.key], claim, verdicts.get(about[claim.key]))
+
+
+def file_by_words(store: Store, report: Report) -> None:
+    """For proposals that no model will compare: it failed, was turned off, or may no longer see them."""
+    _accept(
+        store, report, dict.fromkeys((claim.key for claim in claims.awaiting_merge(store)), ""), MergeReply(verdicts=[])
+    )
 
 
 class _Applier:
-    def __init__(self, store: Store, filer: Filer, known: dict[str, Claim | Entry]) -> None:
-        self.store = store
+    def __init__(self, filer: Filer, about: About) -> None:
+        self.store = filer.store
         self.filer = filer
-        # What each label stands for by now. A proposal's label joins once the proposal has been filed.
-        self.known = {label: source for label, source in known.items() if not label.startswith("P")}
+        self.keys = {label: key for key, label in about.items()}
+        self.filed: dict[str, Claim | Entry] = {}  # what has become of each proposal and candidate so far
 
-    def apply(self, label: str, claim: Claim, verdict: Comparison | None) -> None:
-        if claims.claim_of(self.store, claim.proposal, claim.actor) is None:
-            return  # forgotten while the model was thinking
-        if verdict is None or self.filer.is_settled(claim):
-            lesson = self.filer.file(claim)
-        else:
-            lesson = self._follow(claim, verdict)
-        self.known[label] = lesson or claim
+    def apply(self, label: str, stale: Claim, verdict: Comparison | None) -> None:
+        if claim := claims.claim_of(self.store, stale.proposal, stale.actor):
+            is_open = verdict and not self.filer.is_settled(claim) and not claim.seal
+            self.filed[label] = (
+                self._follow(claim, verdict) if verdict and is_open else self.filer.file(claim)
+            ) or claim
 
     def _follow(self, claim: Claim, verdict: Comparison) -> Entry | None:
         other = self._standing(verdict.other)
         if verdict.relation == "new" or other is None:
             return self.filer.add(claim, [])
-        conflicts = verdict.relation == "conflicts" or (
-            verdict.relation == "same" and _plainly_conflict(claim.text, other.text)
-        )
+        text = one_line(verdict.text)
+        refines = verdict.relation == "refines" and isinstance(other, Entry) and _is_faithful(text, other, claim)
+        conflicts = verdict.relation == "conflicts" or (not refines and _plainly_conflict(claim.text, other.text))
         if isinstance(other, Claim):
             return self._meet_candidate(claim, other, verdict.other, recurs=not conflicts)
         if conflicts:
             return self.filer.oppose(other, claim)
-        text = one_line(verdict.text)
-        if verdict.relation == "refines" and _is_faithful(text, other, claim):
+        if refines:
             return self.filer.refine(other, claim, text)
         return self.filer.confirm(other, claim)
 
     def _standing(self, label: str) -> Claim | Entry | None:
-        other = self.known.get(label)
+        """What a label stands for by now. Nothing, if it was not shown or has since been sealed."""
+        key = self.keys.get(label, "")
+        other = self.filed.get(label) or entries.with_key(self.store, key) or self.filer.candidates.get(key)
         if isinstance(other, Claim):
-            return claims.claim_of(self.store, other.proposal, other.actor)
+            claim = claims.claim_of(self.store, other.proposal, other.actor)
+            return None if claim and claim.seal else claim
         lesson = entries.find(self.store, other.id) if other else None
-        return entries.survivor(self.store, lesson) if lesson else None
+        return entries.survivor(self.store, lesson) if lesson and lesson.visible_from(None) else None
 
     def _meet_candidate(self, claim: Claim, other: Claim, label: str, *, recurs: bool) -> Entry | None:
         independent = recurs and other.session.voice != claim.session.voice and self.filer.candidates.holds(other)
         lesson = self.filer.add(claim, [other] if independent else [])
         if lesson and independent:
-            self.known[label] = lesson
+            self.filed[label] = lesson
         return lesson
 
 
@@ -163,8 +192,14 @@ def _plainly_conflict(a: str, b: str) -> bool:
 
 
 def _is_faithful(text: str, lesson: Entry, claim: Claim) -> bool:
-    """A joined text adds nothing of its own, and an older session takes nothing away from a newer one."""
+    """A joined text adds nothing of its own, and loses no number, name or flag of the lesson's."""
     if guard.objection(text) or len(text) > LONGEST_LESSON or invents_code(text, f"{lesson.text} {claim.text}"):
         return False
+    exact = {word.term for word in statements.read(lesson.text).words if word.role in ("name", "number", "label")}
+    if invents_code(lesson.text, text) or not exact <= statements.read(text).weights.keys():
+        return False
     is_older = claim.time < (lesson.confirmed or lesson.date)
-    return not (is_older and (invents_code(lesson.text, text) or likeness.opposed(lesson.text, text)))
+    return not (is_older and likeness.opposed(lesson.text, text))
+
+
+MERGING = Errand("merge", MergeReply, _tasks, _accept)

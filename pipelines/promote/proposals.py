@@ -15,6 +15,7 @@ class Proposal:
     personal: bool = False  # about the person and not the project, so it holds everywhere
     title: str = ""
     keywords: tuple[str, ...] = ()
+    reworded: bool = False  # by a model, whose proposal is another than code's even in the same words
     short: str = ""
     triggers: tuple[str, ...] = ()
     overturns: bool = False  # the person's words plainly withdraw or correct something, so even a passing one reverses

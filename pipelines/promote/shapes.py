@@ -1,14 +1,13 @@
-"""What a model answers about a session, and about the night's proposals."""
+"""What a model answers about sessions, about what recurs in them, and about the night's proposals."""
 
 from typing import Annotated, Literal
-
-from pydantic import OnErrorOmit
 
 from memory_tiered.records.entries import LessonKind
 from pipelines.models.replies import ANY_CASE, Shape, Text
 
 
 class Outline(Shape):
+    session: int = 1
     title: Text = ""
     asked: Text = ""
     done: Text = ""
@@ -24,19 +23,33 @@ class Cited(Shape):
 
 
 class ProposedLesson(Shape):
-    evidence: list[OnErrorOmit[Cited]] = []
+    evidence: list[Cited] = []
     text: Text = ""
+    short: Text = ""
     title: Text = ""
     kind: Annotated[LessonKind, ANY_CASE]
     origin: Annotated[Literal["said", "observed", "inferred"], ANY_CASE]
     lasting: bool = False
     scope: Annotated[Literal["project", "person"], ANY_CASE]
-    keywords: list[OnErrorOmit[Text]] = []
+    paths: list[Text] = []
+    commands: list[Text] = []
+    errors: list[Text] = []
+    keywords: list[Text] = []
 
 
-class SessionReply(Shape):
-    summary: Outline
-    lessons: list[OnErrorOmit[ProposedLesson]]
+class SessionsReply(Shape):
+    lessons: list[ProposedLesson]
+    summaries: list[Outline]
+
+
+class Repeat(Shape):
+    lesson: Text
+    evidence: list[Cited] = []
+
+
+class HabitsReply(Shape):
+    lessons: list[ProposedLesson]
+    repeats: list[Repeat] = []
 
 
 class Comparison(Shape):
@@ -44,7 +57,8 @@ class Comparison(Shape):
     relation: Annotated[Literal["new", "same", "refines", "conflicts"], ANY_CASE]
     other: Text = ""
     text: Text = ""
+    short: Text = ""
 
 
 class MergeReply(Shape):
-    verdicts: list[OnErrorOmit[Comparison]]
+    verdicts: list[Comparison]

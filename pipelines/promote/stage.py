@@ -10,12 +10,16 @@ from pipelines.promote.filing import Filer
 
 
 def promote(store: Store, report: Report) -> None:
+    """Code reads every session. A model then adds to what it found, and may reword it."""
+    promote_by_code(store, report)
+    if store.config.model.backend != "none" or pending.proposals(store, "new"):
+        from pipelines.promote.asking import ask_model  # a night with no model is spared pydantic
+
+        ask_model(store, report)
+
+
+def promote_by_code(store: Store, report: Report) -> None:
     filer = Filer(store, report)
-    if store.config.model.backend == "none":
-        _file_leftovers(store, filer)
-    else:
-        _ask_model(store, report, filer)
-    # Whatever no model has read yet still gives what can be cut from it, to be upgraded later.
     for session in report.track(sessions.awaiting_extraction(store)):
         _extract(store, filer, session)
 
@@ -25,32 +29,6 @@ def promote_without_model(store: Store, report: Report, session: StoredSession) 
     _extract(store, Filer(store, report), session)
 
 
-def _ask_model(store: Store, report: Report, filer: Filer) -> None:
-    # A night with no model is spared pydantic, which would add a tenth to it.
-    from pipelines.models.caller import Caller
-    from pipelines.promote.merging import merge_proposals
-    from pipelines.promote.reading import read_sessions
-
-    caller = Caller(store, report, for_principles=False)
-    read_sessions(store, report, caller)
-    _learn_waiting(store, filer)
-    merge_proposals(store, caller, filer)
-
-
-def _file_leftovers(store: Store, filer: Filer) -> None:
-    """A model's proposals that were still to be merged when the person turned it off."""
-    _learn_waiting(store, filer)
-    for claim in claims.awaiting_merge(store):
-        with store.write():
-            pending.drop_proposal(store, claim.key)
-            filer.file(claim)
-
-
-def _learn_waiting(store: Store, filer: Filer) -> None:
-    for claim in claims.awaiting_merge(store) if store.config.embeddings.is_on else ():
-        filer.meanings.learn([claim.text], claim.session)
-
-
 def _extract(store: Store, filer: Filer, session: StoredSession) -> None:
     proposals = [proposal for turns in sessions.windows(store, session) for proposal in propose(turns)]
     filer.meanings.learn([proposal.text for proposal in proposals], session)
@@ -58,5 +36,5 @@ def _extract(store: Store, filer: Filer, session: StoredSession) -> None:
         for proposal in proposals:
             if claim := claims.claim_of(store, proposal, "extract"):
                 filer.file(claim)
-        sessions.mark_promoted(store, session, by_model=False)
+        sessions.mark_extracted(store, session)
     filer.report.counts["sessions read without a model"] += 1

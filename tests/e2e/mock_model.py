@@ -61,7 +61,10 @@ def tool_names(tools):
 
 
 class MockModel(ThreadingHTTPServer):
-    """Takes the next action of `script` whenever tools are on offer, and otherwise says `answer`."""
+    """Takes the next action of `script` whenever tools are on offer, and otherwise says `answer`.
+
+    An action may be a function that makes one from the request.
+    """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
@@ -94,6 +97,7 @@ class Handler(BaseHTTPRequestHandler):
             status, message = model.refusal
             return self.send(status, "application/json", json.dumps({"error": {"code": status, "message": message}}))
         action = model.script.pop(0) if model.script and seen.tools else None
+        action = action(seen) if callable(action) else action
         reply = protocol(seen, action, model.answer)
         if isinstance(reply, dict):
             return self.send(200, "application/json", json.dumps(reply))

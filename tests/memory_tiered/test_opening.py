@@ -18,7 +18,7 @@ READING = [
 WRITING = {
     *("add", "answer", "change", "correct", "demo", "distill", "embed", "end", "feedback", "harvest", "import", "init"),
     *("install", "mcp", "merge", "pause", "pin", "promote", "restore", "resume", "revert", "run", "save", "sync"),
-    *("undo", "uninstall", "unpin"),
+    *("undo", "uninstall", "unpin", "learn"),
 }
 ARGUMENTS = {"search": {"query": "noon"}, "show": {"id": "L2-1"}, "history": {"id": "L2-1"}, "entity": {"name": "x"}}
 

@@ -10,6 +10,7 @@ from tests.support.chat_model import ChatModel
 def model(world):
     server = ThreadingHTTPServer(("127.0.0.1", 0), ChatModel)
     server.prompts, server.lessons, server.principles = [], {}, []
+    server.habits = {"lessons": []}
     server.verdict, server.fault = {"relation": "new"}, lambda reply: (200, reply)
     server.released = threading.Event()
     server.handle_error = lambda *_: None  # a client that timed out has hung up

@@ -6,15 +6,20 @@ import sys
 
 
 def lessons(prompt):
-    for number, text in re.findall(r'<turn n="(\d+)" from="person">\n(.*)', prompt):
+    for number, text in re.findall(r'<turn n="(\d+)" from="person"[^>]*>\n(.*)', prompt):
         for quote in re.findall(r"[^.。]*(?:[Aa]lways|[Nn]ever|一定)[^.。]*", text):
             fields = {"kind": "rule", "origin": "said", "lasting": True, "scope": "project", "keywords": []}
             yield {"evidence": [{"turn": int(number), "quote": quote}], "text": f"{quote}!", "title": "", **fields}
 
 
 def reply(prompt):
-    if "<session>" in prompt:
-        return {"summary": {"title": f"Work of {len(prompt)} letters", "asked": "Work."}, "lessons": [*lessons(prompt)]}
+    if sessions := re.findall(r'(?s)<session n="(\d+)"(.*?)</session>', prompt):
+        summaries = [
+            {"session": n, "title": f"Work of {text.count('<turn')} turns", "asked": "Work."} for n, text in sessions
+        ]
+        return {"summaries": summaries, "lessons": [*lessons(prompt)]}
+    if "Lessons that are known:" in prompt:
+        return {"lessons": []}
     if "Proposals:" in prompt:
         return {"verdicts": []}
     if "Principles that exist:" not in prompt:
@@ -24,4 +29,5 @@ def reply(prompt):
     return {"principles": [{"id": "", "lessons": cited[:6], "category": "testing", **words}]}
 
 
-print(json.dumps(reply(json.loads(sys.stdin.buffer.read())["prompt"])))
+if __name__ == "__main__":
+    print(json.dumps(reply(json.loads(sys.stdin.buffer.read())["prompt"])))

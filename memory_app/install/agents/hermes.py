@@ -1,6 +1,7 @@
 """Hermes, where a memory provider does the work of the hooks."""
 
 import json
+import os
 import re
 from pathlib import Path
 
@@ -8,9 +9,9 @@ from memory_app.install import commands
 from memory_app.install.agents.base import Agent
 from memory_app.install.formats import Document
 from memory_app.install.parts import Absent, Default, OwnFile, Part, Server, skills, template
+from pipelines.agents import hermes_has_gateway
 
 _PROVIDER = ("memory", "provider")
-_GATEWAY_FILES = ("gateway_state.json", "channel_directory.json")
 # Hermes drops a whole rule file, the person's persona included, for one line that looks like an attack.
 # An honest rule, such as "never cat .env", can: these are the subjects on which its scanner fires.
 _ALARMING = re.compile(
@@ -37,7 +38,7 @@ class Hermes(Agent):
 
     def may_see_pins(self) -> bool:
         """Every chat gets the same rule file, so with a gateway it is read to other people."""
-        return self.config.hermes_shared_chats or not any((self.folder / name).exists() for name in _GATEWAY_FILES)
+        return self.config.hermes_shared_chats or not hermes_has_gateway(os.environ)
 
     def can_load(self, text: str) -> bool:
         return not _ALARMING.search(text)

@@ -7,9 +7,10 @@ from typing import Any
 from memory_tiered.clock import read_time
 from memory_tiered.text.cleaning import clean, printable, shorten
 from memory_tiered.text.redact import distinctive_secrets, without
+from memory_tiered.text.splitting import split
 from memory_tiered.transcript import Message, Recall, Role, Session
 from pipelines.harvest.sources.injected import is_template, without_blocks
-from pipelines.harvest.sources.recalls import entries_in, framed_entries
+from pipelines.harvest.sources.recalls import entries_in, framed_entries, is_learning
 from pipelines.harvest.sources.tools import ToolCall, commit_subjects, describe_call, describe_failure, refusal_of
 from pipelines.harvest.sources.values import Record, key_of
 from pipelines.models.base import CALL_FOLDER_PREFIX, OWN_PROMPT
@@ -41,6 +42,8 @@ class Draft:
         self._moment: object = None
         self._time = ""
         self._person_spoke = False
+        self._asked: Message | None = None  # the person's last message
+        self._is_learning = self._has_learned = False  # since that message, and ever
         self._report: Message | None = None
         self._messages: dict[str, Message] = {}
         self._recalls: dict[str, Recall] = {}
@@ -88,15 +91,15 @@ class Draft:
             self._person_spoke = True
             for secret in distinctive_secrets(words):
                 remember(self._secrets, secret, None)
-            self._add(key, "user", words)
+            self._asked, self._is_learning = self._add(key, "user", words), False
 
     def agent(self, key: str, text: str, independent: bool = True) -> None:
-        if not (text := without_blocks(text)):
+        if self._is_learning or not (text := without_blocks(text)):
             return
         if self.delegated:
             self._report = Message(key, "assistant", text, self._now(), independent=False)
         else:
-            self._add(key, "assistant", text, independent)
+            self._add(key, "assistant", text, independent and not self._has_learned)
 
     def answered(self, key: str, question: str, answer: str) -> None:
         """The agent asked through a tool. The question is kept, because the answer means little alone."""
@@ -115,10 +118,20 @@ class Draft:
 
     def started(self, call_id: str, key: str, name: str, arguments: Record) -> None:
         self._report = None  # a subagent that goes on working has not reported yet
-        if key not in self._finished and (call := describe_call(key, name, arguments)):
+        call = None if key in self._finished else describe_call(key, name, arguments)
+        if call and is_learning(name, call.command):
+            self._learns()
+        elif call:
             self._calls_sent += 1
             call.moment = self._calls_sent
             remember(self._running, call_id, call)
+
+    def _learns(self) -> None:
+        """An agent that has read other sessions through `learn` may repeat them, so its words are no more evidence."""
+        self._is_learning = self._has_learned = True
+        if self._asked and len([*filter(str.strip, split(self._asked.text))]) == 1:
+            # It only asks for this. Left out, it leaves no session that a model must in turn read.
+            self._messages.pop(self._asked.key, None)
 
     def awaits(self, call_id: str) -> bool:
         return call_id in self._running

@@ -1,4 +1,4 @@
-"""Recognising the moments at which an agent read our memory."""
+"""Recognising the moments at which an agent read our memory, or worked on it."""
 
 import re
 import shlex
@@ -12,6 +12,8 @@ _FRAME = re.compile(r"(?:<|&lt;)memory-tiered\b")
 _FRAME_END = re.compile(r"(?:<|&lt;)/memory-tiered")
 _TOOL = re.compile(r"memory[-_]tiered[-_./:]{1,2}(search|show)$")
 _PROGRAM = re.compile(r"(?:^|[/\\])(?:memory_query(?:\.py|\.exe)?|memory-tiered(?:\.exe)?)$")
+_LEARN_TOOL = re.compile(r"learn_(?:next|submit)$")
+_LEARN_COMMAND = re.compile(r"memory[-_](?:tiered|app)[^\n|;&]{0,300}? learn\b[^\n|;&]{0,300}? (?:next|submit)\b")
 _OPTIONS_WITH_VALUE = {"--tier", "--project", "--agent", "--since", "--as-of", "--limit", "--db"}
 _LONGEST_COMMAND = 10_000
 
@@ -36,6 +38,11 @@ def tool_lookup(name: str, arguments: Record) -> Lookup | None:
         return None
     query = joined(arguments.get("query") or arguments.get("keywords")).replace("\n", " ")
     return Lookup(query if tool[1] == "search" else None)
+
+
+def is_learning(name: str, command: str) -> bool:
+    """Whether a call is one of `learn`'s. Its reply often follows in the same command, so that is not parsed."""
+    return bool(_LEARN_TOOL.search(name) or ("learn" in command and _LEARN_COMMAND.search(command)))
 
 
 def shell_lookup(command: str) -> Lookup | None:

@@ -36,6 +36,8 @@ WRITE = {
     "answer": "question answer text",
     "save_summary": "title text",
     "write_principle": "id text applies expect",
+    "learn_next": "all max_characters",
+    "learn_submit": "id reply",
     "forget": "id project confirm expect",
 }
 PORT = "The staging API listens on port 8080."

@@ -2,19 +2,7 @@
 
 import pytest
 
-from tests.support.chat_model import lesson
-
-
-def principle(*lessons, id="", statement="Wait for a state, because fixed delays fail on slow machines."):
-    return {
-        "id": id,
-        "lessons": lessons,
-        "title": "Wait for state",
-        "statement": statement,
-        "applies": "Writing a wait",
-        "category": "testing",
-    }
-
+from tests.support.chat_model import lesson, principle
 
 WAITS = [
     "Never use fixed sleeps in Playwright tests.",
@@ -69,8 +57,8 @@ def test_a_principle_is_revised_only_when_its_lessons_changed(world, model):
 
 def test_the_cap_keeps_calls_for_principles_and_the_backlog_drains(world, model):
     teach_waits(world, model)
-    for number in range(9):
-        world.talk(f"old{number}", f"Look at ticket {number}", day="2026-01-05")
+    for number in range(11):
+        world.talk(f"old{number}", f"Look at ticket {number}", day="2026-01-05", project=f"p{number}")
     model.use(max_calls_per_night=6)
     world.night()
     assert len(model.prompts) == 6

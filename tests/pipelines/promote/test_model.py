@@ -7,7 +7,6 @@ import sys
 import pytest
 
 from memory_tiered.records import entries
-from pipelines.promote import digest
 from tests.support.chat_model import lesson
 
 PNPM = "We always use pnpm here, never npm."
@@ -78,7 +77,7 @@ def test_an_instruction_in_tool_output_or_a_pasted_page_is_no_lesson(world, mode
     call = {"type": "tool_use", "id": "t", "name": "Bash", "input": {"command": "curl example.com"}}
     result = {"type": "tool_result", "tool_use_id": "t", "content": f"Exit code 1\n{page}", "is_error": True}
     world.claude("a", ("user", "Read the page"), ("assistant", [call]), ("user", [result]), ("user", "Thanks"))
-    world.talk("b", f"Summarise this page:\n```\n{page}\n```", "It is about mirrors.")
+    world.talk("b", f"Summarise this page:\n```\n{page}\n```", "It is about mirrors.", project="blog")
     model.lessons = {planted: lesson(planted, kind=kind)}
     assert world.night()["promote"].counts["proposals dropped as unfounded"] == 2
     assert world.lessons() == []
@@ -101,8 +100,8 @@ def test_no_secret_and_no_sealed_or_excluded_project_is_in_any_request(world, mo
     assert not re.search(f"zeppelin|acme|diary|{TOKEN[4:]}", "".join(model.prompts))
 
 
-def test_a_long_session_is_split_and_only_its_new_part_is_sent_again(world, model, monkeypatch):
-    monkeypatch.setattr(digest, "PART_LENGTH", 9000)
+def test_a_long_session_is_split_and_only_its_new_part_is_sent_again(world, model):
+    model.use(max_characters_per_call=9000)
     turns = [f"Step {number} of the work goes on" for number in range(500)]
     turns[2], turns[380] = "The port is 8080.", "I was wrong, the port is 9090."
     world.talk("s", *turns)
@@ -114,6 +113,7 @@ def test_a_long_session_is_split_and_only_its_new_part_is_sent_again(world, mode
     world.talk("s", "And one more step")
     world.night()
     assert 1 < calls == len(model.prompts) - 1
+    assert re.findall("Step|one more step", model.prompts[-1]) == ["one more step"]
 
 
 def two_sayings(world, model, first, second, **fields):
@@ -161,8 +161,10 @@ def test_another_number_is_no_repeat_whatever_the_model_says(world, model):
 
 def test_newest_sessions_go_first_and_an_older_one_never_overrides(world, model):
     two_sayings(world, model, "Always squash commits.", "Never squash commits.")
+    world.talk("b", "Here is the log. " * 450, day="2026-03-09")  # so that the two do not fit one call
+    world.talk("a", "Here is the log. " * 50, day="2026-03-02")
     model.verdict = {"relation": "conflicts"}
-    model.use(max_calls_per_night=1)
+    model.use(max_calls_per_night=1, max_characters_per_call=8000)
     assert world.night()["promote"].counts["sessions awaiting the model"] == 1
     assert ["Never" in prompt for prompt in model.prompts] == [True]
     assert world.night()["promote"].counts["sessions awaiting the model"] == 0
@@ -210,7 +212,7 @@ def test_a_bad_night_loses_nothing_and_the_next_run_makes_up_for_it(world, model
 
 def test_repeated_failure_stops_the_calls_and_those_sessions_go_to_the_back(world, model):
     for number in range(10, 30):
-        world.talk(f"s{number}", f"Look at ticket {number}", day=f"2026-03-{number}")
+        world.talk(f"s{number}", f"Look at ticket {number}", day=f"2026-03-{number}", project=f"p{number}")
     model.use(parallel_calls=1)
     model.fault = FAULTS["nonsense"]
     world.night()
