@@ -45,7 +45,8 @@ def project_at(conn: sqlite3.Connection, folder: str) -> str | None:
 
 def choose(conn: sqlite3.Connection, prompt: str, here: str | None, given: Given) -> list[Offer]:
     """The most needed first."""
-    updates, words = _updates(conn, here, given), _typed_words(prompt)
+    withheld, words = held(conn), _typed_words(prompt)
+    updates = [each for each in _updates(conn, here, given) if each.id not in withheld or each.reason == "ended"]
     terms = read_terms(conn, words)
     # An entry that rests keeps its place, so that no weaker one moves up for it.
     hits = gate.matches(conn, terms, here)[:MOST_MATCHES]
@@ -54,8 +55,15 @@ def choose(conn: sqlite3.Connection, prompt: str, here: str | None, given: Given
     rows = [row for row in named if row["id"] not in matched][:MOST_NAMED]
     offers = [Offer(hit.id, hit.row["version"], "match", hit.text, _label(hit.row, here), hit) for hit in hits]
     offers += [Offer(row["id"], row["version"], "name", row["text"], _label(row, here)) for row in rows]
-    left_out = given.resting() | {offer.id for offer in updates}
+    left_out = withheld | given.resting() | {offer.id for offer in updates}
     return updates + [offer for offer in offers if offer.id not in left_out]
+
+
+def held(conn: sqlite3.Connection) -> set[str]:
+    """Risky ways round that the person has not confirmed. A store of format 1 has no record of them."""
+    if conn.execute("PRAGMA user_version").fetchone()[0] < 2:
+        return set()
+    return {row[0] for row in conn.execute("SELECT entry FROM holds WHERE NOT confirmed")}
 
 
 def _typed_words(prompt: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from memory_tiered.records import holds
 from memory_tiered.storage.store import Store
 from memory_tiered.text.cleaning import clean
 
@@ -109,7 +110,7 @@ def set_flag(store: Store, entry_id: str, flagged: bool) -> None:
 
 
 def weigh(store: Store, entry_id: str) -> None:
-    """Work out again an entry's count of sessions and its trust, and those of what rests on it."""
+    """Work out again an entry's count of sessions and its trust and its hold, and those of what rests on it."""
     with store.write() as conn:
         tier, origin = conn.execute("SELECT tier, origin FROM entries WHERE id = ?", (entry_id,)).fetchone()
         count, newest = conn.execute(
@@ -122,6 +123,7 @@ def weigh(store: Store, entry_id: str) -> None:
             "UPDATE entries SET evidence_count = ?, confirmed = ?, trust = ? WHERE id = ?",
             (count, newest, _trust(store, entry_id, origin, count), entry_id),
         )
+        holds.settle(store, entry_id)
         store.touch(entry_id)
         for dependant in dependants(store, entry_id):
             weigh(store, dependant)

@@ -25,3 +25,14 @@ def lessons(store: Store) -> dict[Entry, set[str]]:
         if lesson.status == "current" or lesson.actor not in NIGHT_ACTORS:
             cited.setdefault(lesson, set()).update(filter(None, [turn_id]))
     return cited
+
+
+def stamp(store: Store) -> str:
+    """Differs whenever a failure, a sequel, a seal or a lesson about an error has come or gone."""
+    row = store.conn.execute(
+        "SELECT count(*), max(time), total(length(text) + length(sequel)),"
+        " (SELECT group_concat(name) FROM projects WHERE sealed),"
+        " (SELECT total(number + version) FROM entries WHERE tier = 'L2' AND kind = 'fix')"
+        " FROM turns WHERE role = 'tool'"
+    ).fetchone()
+    return hashed(repr(tuple(row)))

@@ -8,7 +8,7 @@ from memory_tiered.editing import adding, edits
 from memory_tiered.editing.author import Author
 from memory_tiered.errors import RefusedError
 from memory_tiered.forget import forgetting
-from memory_tiered.records import evidence, versions
+from memory_tiered.records import evidence, holds, versions
 from memory_tiered.records.entries import Entry
 from memory_tiered.records.language import language
 from memory_tiered.review import questions
@@ -75,6 +75,8 @@ def _carry_out(store: Store, author: Author, doubt: Doubt, effect: str, text: st
                 edits.end(store, author, lesson.id)
     elif effect in ("save", "save_text"):
         _save_fact(store, author, doubt, text or doubt.detail["text"])
+    elif effect == "release":
+        _release(store, author, doubt.entries[0])
     elif effect == "merge":
         edits.merge(store, author, doubt.entries[0].id, doubt.entries[1].id)
     elif doubt.entry:
@@ -100,6 +102,12 @@ def _edit(store: Store, author: Author, entry: Entry, effect: str, text: str) ->
             versions.revise(store, entry.id, "end", author.actor, status="ended", pinned=False)
         case "change" | "change_both" | "take_note":
             edits.change(store, author, entry.id, text)
+
+
+def _release(store: Store, author: Author, entry: Entry) -> None:
+    if author.actor != "person":
+        raise RefusedError("Only the person can confirm a risky way round, with `memory-tiered review`.")
+    holds.confirm(store, entry.id)
 
 
 def _save_fact(store: Store, author: Author, doubt: Doubt, text: str) -> None:

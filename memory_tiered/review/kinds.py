@@ -46,6 +46,7 @@ EFFECTS: dict[str, Words] = {
         "закрыть вопрос; файлы поправьте сами",
     ),
     "adopt": ("keep {entry} as your own words", "把 {entry} 记为你亲口确认的", "считать {entry} вашими словами"),
+    "release": ("give {entry} to agents", "把 {entry} 提供给智能体", "передавать {entry} агентам"),
     "unflag": ("keep {entry} as it is", "{entry} 保持不变", "оставить {entry} как есть"),
     "pin": ("pin {entry}", "置顶 {entry}", "закрепить {entry}"),
     "merge": ("merge {other} into {entry}", "把 {other} 并入 {entry}", "объединить {other} с {entry}"),
@@ -152,6 +153,14 @@ KINDS = {
             "Вы повторяли это в три разных дня или чаще. Закрепить?",
         ),
         {"yes": "pin", "no": "nothing", **_EDITS},
+    ),
+    "risky": Kind(
+        (
+            "This way round a failure may do harm. May agents be given it unasked?",
+            "这个绕过故障的办法可能有风险。可以主动提供给智能体吗？",
+            "Этот обход ошибки может навредить. Передавать его агентам без запроса?",
+        ),
+        {"yes": "release", "no": "nothing", **_EDITS},
     ),
     "inferred": Kind(
         ("An agent inferred this. Is it true?", "这条是智能体推断的。属实吗？", "Это вывод агента. Он верен?"),

@@ -7,6 +7,7 @@ from memory_tiered.storage.store import Store
 from pipelines.promote import claims
 from pipelines.promote.extract.lessons import propose
 from pipelines.promote.filing import Filer
+from pipelines.promote.walls.lessons import learn_walls
 
 
 def promote(store: Store, report: Report) -> None:
@@ -19,6 +20,7 @@ def promote(store: Store, report: Report) -> None:
 
 
 def promote_by_code(store: Store, report: Report) -> None:
+    learn_walls(store, report)
     filer = Filer(store, report)
     for session in report.track(sessions.awaiting_extraction(store)):
         _extract(store, filer, session)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from memory_tiered.clock import days_between
-from memory_tiered.records import entries, runs, sessions, usage
+from memory_tiered.records import entries, holds, runs, sessions, usage
 from memory_tiered.records.entries import Entry
 from memory_tiered.review import pairs, questions
 from memory_tiered.review.questions import Doubt
@@ -45,6 +45,11 @@ def about_entries(store: Store, known: Sequence[Entry], idle: Collection[str]) -
         # Nobody can say from memory whether a note on an old bug still holds.
         elif entry.strength < _FADED and entry.kind != "fix" and entry.actor != "extract" and is_covered:
             yield Doubt("faded", entry, priority=0.1 * (1 - entry.strength))
+
+
+def about_risks(store: Store, known: Sequence[Entry]) -> Iterator[Doubt]:
+    held = holds.held(store)
+    return (Doubt("risky", each, priority=0.6 + each.trust / 10) for each in known if each.id in held)
 
 
 def _is_fully_covered(store: Store) -> bool:

@@ -1,17 +1,19 @@
 """Finding, among the commands that succeed after a failure, those that were the next try at the same thing."""
 
+import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from memory_tiered.transcript import Message
 from pipelines.shell.refusals import Refusal
-from pipelines.shell.steps import ShellStep, main_steps, shown, steps_of
+from pipelines.shell.steps import ShellStep, abridged, main_steps, shown, steps_of
 
 _SOON = 12  # commands
 _KEPT = 3
 _LEAST = 0.4
 _SAME_PROGRAM = 0.3
+_SOONER = 0.05  # for each command that it comes before another
 
 
 @dataclass(slots=True)
@@ -51,16 +53,18 @@ class Sequels:
 
     def _weigh(self, failure: _Open, command: str, steps: list[ShellStep]) -> bool:
         failure.left -= 1
-        if command == failure.command:
-            found = {shown(*failure.last_act, self._cleaned): 2.0} if failure.last_act else {}
-            failure.left = 0
-        else:
+        found = {}
+        if command != failure.command:
             pairs = [(_likeness(tried, step, failure.refusal), step) for tried in failure.tried for step in steps]
             score, step = max(pairs, key=lambda pair: pair[0], default=(0.0, None))
-            found = {shown(command, step, self._cleaned): score} if score >= _LEAST else {}
-            if acts := [step for step in steps if step.acts]:
-                failure.last_act = command, acts[0]
-        failure.scores = failure.scores | found
+            found = {shown(command, step, self._cleaned): score + failure.left * _SOONER} if score >= _LEAST else {}
+        if all(tried in steps for tried in failure.tried):
+            failure.left = 0
+            if failure.last_act and main_steps(command) == main_steps(failure.command):
+                found[shown(*failure.last_act, self._cleaned)] = math.inf
+        elif acts := [step for step in steps if step.acts]:
+            failure.last_act = command, acts[0]
+        failure.scores = failure.scores | {each: max(found[each], failure.scores.get(each, 0)) for each in found}
         best = tuple(sorted(failure.scores, key=lambda each: -failure.scores[each])[:_KEPT])
         changed, failure.message.sequel = best != failure.message.sequel, best
         return changed
@@ -73,7 +77,9 @@ def _may_hide_failure(command: str) -> bool:
 def _likeness(tried: ShellStep, step: ShellStep, refusal: Refusal | None) -> float:
     if "--help" in step.words or step.program in ("which", "command", "type", "man"):
         return 0.0
-    before, after = (set(re.findall(r"[^\W_]+", " ".join(each.words))) for each in (tried, step))
+    if step.looks_round and not tried.looks_round:
+        return 0.0
+    before, after = (set(re.findall(r"[^\W_]+", " ".join(map(abridged, each.words)))) for each in (tried, step))
     shared = 2 * len(before & after) / (len(before) + len(after) or 1)
     was_missing = refusal and refusal.kind == "program"
     if tried.program == step.program or (was_missing and step.program.startswith(tried.program)):

@@ -10,12 +10,15 @@ _LONGEST = 20_000
 _COMMAND_LENGTH = 200
 _LONG_WORD = 60
 _HEREDOC = re.compile(r"<<-? ?['\"]?(\w{1,40})['\"]?([^\n]*)\n.*?(?:\n\s*\1\b|\Z)", re.DOTALL)
-_TOKEN = re.compile(r"""(?:"(?:[^"\\]|\\.)*+"?|'[^']*+'?|\\.|[<>]&|&>|[^\s;|&"'\\])++|[;|&\n]++""", re.DOTALL)
+_TOKEN = re.compile(
+    r"""(?:"(?:[^"\\]|\\.)*+"?|\$'(?:[^'\\]|\\.)*+'?|'[^']*+'?|\\.|[<>]&|&>|[^\s;|&"'\\])++|[;|&\n]++""", re.DOTALL
+)
 _SETTING = re.compile(r"[A-Za-z_]\w*=")
 _REDIRECTION = re.compile(r"[\d&]?[<>]")
 _KEYWORDS = {"do", "then", "else", "if", "!", "time", "{", "(", "…"}
 _FILLERS = {"cd", "echo", "printf", "pwd", "true", "sleep", "export", "set", "head", "tail", "done", "fi"}
 _LOOKERS = {"cat", "sed", "nl", "ls", "find", "grep", "rg", "wc", "sort", "which", "command", "type"}
+_LOOKS = {"status", "view", "list", "ls", "show", "log", "logs", "diff", "info", "get", "help", "version", "ps"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,18 +39,26 @@ class ShellStep:
         """False for one that only prepares a command, trims its output or looks at something."""
         return self.program not in _FILLERS and self.program not in _LOOKERS
 
-    def within(self, limit: int) -> str:
-        """Long quoted values go first, so that the flags after them stay."""
+    @property
+    def looks_round(self) -> bool:
+        """Whether its subcommand only shows how things stand, as an agent asks after any failure."""
+        return not _LOOKS.isdisjoint(self.words[1:3])
+
+    def within(self, limit: int, named: str = "") -> str:
+        """Long quoted values go first, so that the flags after them stay. The word `named` stays in any case."""
         if len(self.text) <= limit:
             return one_line(self.text)
-        return shorten(" ".join(map(_abridged, (*self.settings, *self.words))), limit)
+        text = " ".join(map(abridged, (*self.settings, *self.words)))
+        if named and text.rfind(named) + len(named) >= limit:
+            return f"{shorten(text, max(limit - len(named) - 1, limit // 2))} {named}"[:limit]
+        return shorten(text, limit)
 
 
 def bare(word: str) -> str:
     return word.strip("'\"")
 
 
-def _abridged(word: str) -> str:
+def abridged(word: str) -> str:
     opening = re.search("['\"]", word)
     return f"{word[: opening.end()]}…{opening[0]}" if opening and len(word) > _LONG_WORD else word
 
@@ -69,14 +80,14 @@ def main_steps(command: str) -> list[ShellStep]:
     return [step for step in steps if step.acts] or [step for step in steps if step.program not in _FILLERS]
 
 
-def shown(command: str, step: ShellStep | None, cleaned: Callable[[str], str] = clean) -> str:
+def shown(command: str, step: ShellStep | None, cleaned: Callable[[str], str] = clean, named: str = "") -> str:
     """A command on one line. Of a long one, the step that matters."""
     whole = cleaned(command)
     if step and (len(whole) > _COMMAND_LENGTH or "\n" in whole):
         # Secrets are known by their surroundings, so the step is cut from the cleaned command.
         before, after = steps_of(command), steps_of(whole)
         if len(before) == len(after) and step in before:
-            return "… " * (len(after) > 1) + after[before.index(step)].within(_COMMAND_LENGTH - 2)
+            return "… " * (len(after) > 1) + after[before.index(step)].within(_COMMAND_LENGTH - 2, named)
     return shorten(whole, _COMMAND_LENGTH)
 
 

@@ -125,7 +125,7 @@ def describe_failure(call: ToolCall, output: str, code: int, refusal: Refusal | 
     if is_edit or not call.command or code == _INTERRUPTED or _ROUTINE_ERROR.search(output, 0, 300):
         return None
     if refusal:
-        return f"{shown(call.command, refusal.step)}\n{_from_line(refusal.line, output)}"
+        return f"{shown(call.command, refusal.step, named=refusal.word)}\n{_from_line(refusal.line, output)}"
     if call.is_shell and (_WRONG_PATH.fullmatch(output.strip()) or (code == 1 and _answered_no(call.command, output))):
         return None
     told = _telling_part(clean(output)) or f"Exit code {code}"

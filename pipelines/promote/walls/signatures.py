@@ -4,8 +4,10 @@ import re
 
 from memory_tiered.transcript import Turn
 from pipelines.shell.refusals import Refusal, refusal_in
+from pipelines.shell.steps import steps_of
 
 _SHORTEST, _LONGEST = 14, 80
+_OPENING = re.compile(r"(?:\S+\s*){0,6}")  # enough words to know an error by, and too few to carry an order
 _LACKS_MODULE = re.compile(r"""no module named '?[\w.]+'?|cannot find (?:module|package) '[\w@][^'\n]*'""")
 # A place in a source file, a stack, or a test runner's verdict: the trouble is in the work at hand.
 _OWN_WORK = re.compile(
@@ -45,11 +47,13 @@ def signature(turn: Turn) -> str:
     if _OWN_WORK.search(output):
         return ""
     lines = output.splitlines()
-    telling = next((line for line in lines if _ERROR.search(line)), lines[0] if len(lines) == 1 else "")
+    is_own_line = len(lines) == len(steps_of(command_of(turn))) == 1
+    telling = next((line for line in lines if _ERROR.search(line)), lines[0] if is_own_line else "")
     return "" if _SAYS_NOTHING.search(telling) else _steady_part(telling)
 
 
 def _steady_part(line: str) -> str:
     """The longest stretch between the names, paths and numbers that differ from one time to the next."""
     stretch = max((part.strip(" :,.;-([") for part in _VARYING.split(line)), key=len)
-    return stretch[:_LONGEST].strip() if len(stretch.encode()) >= _SHORTEST else ""
+    opening = _OPENING.findall(stretch)[0][:_LONGEST].strip(" :,.;")
+    return opening if len(opening.encode()) >= _SHORTEST else ""
