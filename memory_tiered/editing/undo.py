@@ -56,6 +56,10 @@ def _undo_entry(store: Store, entry: Entry, undone: Undone) -> None:
     history = entries.history(store, entry.id)
     last_ones = list(takewhile(lambda each: _is_of(each, undone.night), reversed(history)))
     is_new = len(last_ones) == len(history)
+    if last_ones and last_ones[0].action == "retire":  # even if an older release made it earlier on the same day
+        _restore(store, entry, history[-2], undone)
+        undone.restored.append(entries.get(store, entry.id))
+        return
     if is_new and entry.status != "current":
         return
     if is_new and not _confirmed_after(store, entry, undone.night):

@@ -22,8 +22,9 @@ Actor = Literal["person", "agent", "import", "extract", "model"]
 NIGHT_ACTORS = ("extract", "model")
 # The view index_candidates depends on how these are spelt.
 Action = Literal[
-    "add", "change", "correct", "refine", "confirm", "end", "expire", "merge", "revert", "pin", "unpin", "undo"
-]
+    "add", "change", "correct", "refine", "confirm", "end", "expire", "retire", "merge", "revert",
+    "pin", "unpin", "undo",
+]  # fmt: skip
 
 
 @dataclass(frozen=True, kw_only=True)

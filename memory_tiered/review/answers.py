@@ -8,7 +8,7 @@ from memory_tiered.editing import adding, edits
 from memory_tiered.editing.author import Author
 from memory_tiered.errors import RefusedError
 from memory_tiered.forget import forgetting
-from memory_tiered.records import evidence, holds, versions
+from memory_tiered.records import evidence, holds, sessions, versions
 from memory_tiered.records.entries import Entry
 from memory_tiered.records.language import language
 from memory_tiered.review import questions
@@ -111,6 +111,7 @@ def _release(store: Store, author: Author, entry: Entry) -> None:
 
 
 def _save_fact(store: Store, author: Author, doubt: Doubt, text: str) -> None:
-    added = adding.add_text(store, author, text)
-    if doubt.turn:
-        evidence.cite(store, added.entry.id, doubt.turn, doubt.detail["text"])
+    added = adding.add_text(store, author, text, kind=doubt.detail.get("kind"), project=doubt.project)
+    for turn_id in doubt.detail.get("turns", doubt.turn or "").split():
+        if sessions.turn(store, turn_id):
+            evidence.cite(store, added.entry.id, turn_id, doubt.detail["text"])

@@ -182,6 +182,14 @@ KINDS = {
         ),
         _STILL_TRUE,
     ),
+    "keep": Kind(
+        (
+            "You said this. Should your agents keep it in mind from now on?",
+            "你说过这句话。要让智能体以后都记着吗？",
+            "Вы это говорили. Агентам помнить об этом и впредь?",
+        ),
+        {"yes": "save", "no": "nothing", "changed": "save_text"},
+    ),
     "about_you": Kind(
         ("Remember this about you?", "要记住这条关于你的信息吗？", "Запомнить это о вас?"),
         {"yes": "save", "no": "nothing", "changed": "save_text"},

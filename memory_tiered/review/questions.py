@@ -23,6 +23,7 @@ class Doubt:
     """A question before it is filed.
 
     In `detail`, "text" is quoted from "file" or from the turn, and "other_text" from "other_file".
+    "turns" lists every turn that says the text; one more does not make it another question.
     """
 
     kind: str
@@ -47,7 +48,8 @@ class Doubt:
     def key(self) -> str:
         # Texts and not versions, so that pinning an entry does not reopen what was answered about it.
         texts = sorted(each.text for each in self.entries)
-        return hashed(self.matter, *texts, json.dumps(dict(self.detail), sort_keys=True))
+        shown = {name: value for name, value in self.detail.items() if name != "turns"}
+        return hashed(self.matter, *texts, json.dumps(shown, sort_keys=True))
 
 
 @dataclass(frozen=True)

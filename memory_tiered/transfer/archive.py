@@ -9,11 +9,12 @@ import json
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import Any
 
 from memory_tiered.errors import RefusedError
 from memory_tiered.forget import erasing
-from memory_tiered.records import entries, sealing
+from memory_tiered.records import entries, old_extracts, sealing
 from memory_tiered.storage import index
 from memory_tiered.storage.store import Store
 from memory_tiered.text.cleaning import clean
@@ -25,7 +26,7 @@ _NAME = "memory-tiered archive"
 TABLES = (
     "projects", "project_roots", "counters", "forgotten", "entries", "versions", "sessions", "turns", "evidence",
     "supports", "links", "imports", "feedback", "recalls", "proposals", "distilled", "questions",
-    "own_notes", "vault_inbox", "holds",
+    "own_notes", "vault_inbox", "holds", "old_extracts",
 )  # fmt: skip
 # These are made again from the rest, or describe this machine's files and nights.
 LEFT_OUT = (
@@ -63,7 +64,11 @@ def load(store: Store, lines: Iterable[Line]) -> Counter[str]:
             return Counter()
         forgotten_here = conn.execute("SELECT 1 FROM forgotten").fetchone()
         conn.execute("DELETE FROM projects")
-        counts = Counter(_insert(conn, *each) for each in _rows(lines))
+        lines = iter(lines)
+        opening = list(islice(lines, 1))
+        counts = Counter(_insert(conn, *each) for each in _rows(chain(opening, lines)))
+        if _version_in(opening[0][1]) == 1:
+            old_extracts.mark_all(store)
         _check_and_index(store)
         if forgotten_here:
             erasing.erase(store, ())
@@ -75,7 +80,7 @@ def _rows(lines: Iterable[Line]) -> Iterator[tuple[str, str, dict[str, Any]]]:
     count, stated = -1, None
     for count, (place, line) in enumerate(lines):
         if count == 0:
-            _check_header(line)
+            _version_in(line)
         elif isinstance(line, RefusedError):
             raise RefusedError(f"{line} Nothing was imported.")
         elif line.keys() == {"rows"}:
@@ -95,11 +100,13 @@ def _upgraded(row: dict[str, Any]) -> dict[str, Any]:
     return row
 
 
-def _check_header(line: dict[str, Any] | RefusedError) -> None:
+def _version_in(line: dict[str, Any] | RefusedError) -> int:
+    """Raises unless it is the header of an archive that can be read."""
     if isinstance(line, RefusedError) or line.get("format") != _NAME:
         raise RefusedError("This is not an archive. Make one with `export --format archive`, or try `import jsonl`.")
     if line.get("version") not in range(1, VERSION + 1):
         raise RefusedError("This archive was written by a newer memory-tiered. Upgrade to import it.")
+    return int(line["version"])
 
 
 def _check_is_repeat(store: Store, rows: Iterable[tuple[str, str, dict[str, Any]]]) -> None:

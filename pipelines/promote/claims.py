@@ -1,12 +1,12 @@
 """A proposal together with where and when it was said, and the ones that wait in the store."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from memory_tiered.clock import local_day
 from memory_tiered.prose.standing import REMARK
-from memory_tiered.records import pending, sessions
+from memory_tiered.records import entries, old_extracts, pending, sessions
 from memory_tiered.records.entries import Actor
 from memory_tiered.records.sessions import StoredSession
 from memory_tiered.storage.store import Store, hashed
@@ -15,7 +15,7 @@ from memory_tiered.transcript import Citation, Turn
 from pipelines.meaning.promoting import Meanings
 from pipelines.promote.proposals import Proposal
 
-_SESSIONS_WITHOUT_MODEL = 3
+SESSIONS_WITHOUT_MODEL = 3
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,7 @@ class Claim:
     actor: Actor
     session: StoredSession
     turns: tuple[Turn, ...]  # one for each citation
+    is_anew: bool = False  # a retired lesson has the key that this would have
 
     @property
     def text(self) -> str:
@@ -32,7 +33,8 @@ class Claim:
     @property
     def key(self) -> str:
         """The same on every run, so that a night that is killed and run again makes the same entries."""
-        return hashed("reworded" if self.proposal.reworded else "lesson", self.turns[0].key, self.text)
+        name = "reworded" if self.proposal.reworded else "lesson"
+        return hashed(f"{name} anew" if self.is_anew else name, self.turns[0].key, self.text)
 
     @property
     def time(self) -> str:
@@ -64,7 +66,7 @@ def recurs(claim: Claim, earlier: list[Claim]) -> bool:
     said = [each for each in (claim, *earlier) if each.by_person]
     # A saved prompt that is sent again is no second occasion.
     prompts = {each.turns[0].text if len(each.turns[0].text) > REMARK else each.key for each in said}
-    return min(len(prompts), len({each.session.voice for each in said})) >= _SESSIONS_WITHOUT_MODEL
+    return min(len(prompts), len({each.session.voice for each in said})) >= SESSIONS_WITHOUT_MODEL
 
 
 def searchable(proposal: Proposal) -> str:
@@ -76,7 +78,8 @@ def claim_of(store: Store, proposal: Proposal, actor: Actor) -> Claim | None:
     turns = [turn for citation in proposal.citations if (turn := sessions.turn(store, citation.turn))]
     if not turns or len(turns) < len(proposal.citations):
         return None
-    return Claim(proposal, actor, sessions.get(store, turns[0].entry), tuple(turns))
+    claim = Claim(proposal, actor, sessions.get(store, turns[0].entry), tuple(turns))
+    return replace(claim, is_anew=old_extracts.is_retired(store, entries.with_key(store, claim.key)))
 
 
 def keep(store: Store, claim: Claim, status: pending.Status) -> None:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from memory_tiered.lookup import similar
-from memory_tiered.records import entries, evidence, usage, versions
+from memory_tiered.records import entries, evidence, old_extracts, usage, versions
 from memory_tiered.records.entries import NIGHT_ACTORS, ORIGINS, Actor, Content, Entry
 from memory_tiered.report import Report
 from memory_tiered.review import questions
@@ -63,6 +63,8 @@ class Filer:
         ]
 
     def _speaks_for(self, twin: Entry, outdated: bool, claim: Claim) -> bool:
+        if old_extracts.is_retired(self.store, twin):
+            return outdated
         if outdated or not versions.is_open_to_night(self.store, twin):
             return True
         if twin.actor == claim.actor:

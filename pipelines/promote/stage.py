@@ -7,11 +7,13 @@ from memory_tiered.storage.store import Store
 from pipelines.promote import claims
 from pipelines.promote.extract.lessons import propose
 from pipelines.promote.filing import Filer
+from pipelines.promote.retiring import retire_old_extracts
 from pipelines.promote.walls.lessons import learn_walls
 
 
 def promote(store: Store, report: Report) -> None:
     """Code reads every session. A model then adds to what it found, and may reword it."""
+    retire_old_extracts(store, report)
     promote_by_code(store, report)
     if store.config.model.backend != "none" or pending.proposals(store, "new"):
         from pipelines.promote.asking import ask_model  # a night with no model is spared pydantic

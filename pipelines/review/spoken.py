@@ -73,10 +73,14 @@ def is_exception(text: str, project: str | None) -> bool:
     return project is not None and (project.casefold() in text.casefold() or bool(_EXCEPTION.search(text)))
 
 
-def recent_sayings(store: Store) -> list[Saying]:
+def recent_turns(store: Store) -> list[Turn]:
+    return [turn for turn in sessions.said_since(store, month_ago(store), _TURNS_READ) if turn.independent]
+
+
+def sayings(store: Store, turns: Sequence[Turn]) -> list[Saying]:
     """What the person stated, oldest first, without questions, guesses or pasted text."""
     said, session_of = [], cache(partial(sessions.get, store))
-    for turn in filter(lambda turn: turn.independent, sessions.said_since(store, month_ago(store), _TURNS_READ)):
+    for turn in turns:
         session = session_of(turn.entry)
         sentences = own_sentences(turn)
         objects = any(each.has(Cue.OBJECTION) or _OUTDATED.search(each.gist) for each in sentences[:2])

@@ -9,18 +9,19 @@ from memory_tiered.review import pairs, questions
 from memory_tiered.review.kinds import KINDS
 from memory_tiered.review.questions import Doubt
 from memory_tiered.storage.store import Store
-from pipelines.review import doubts, rule_files, spoken
+from pipelines.review import doubts, rule_files, spoken, unsure
 
 # Other stages file these kinds too, so one that the review does not find is not withdrawn.
 _SHARED_KINDS = ("conflict", "edit_clash")
 _REVIEWED = 5000  # entries; `conflicts` looks at all of them
 # Questions that nothing has contradicted can wait, and must not fill the list.
-_MOST_OF_KIND = {"inferred": 3, "risky": 3, "idle_project": 2, "faded": 1, "pin": 3, "about_you": 1}
+_MOST_OF_KIND = {"inferred": 3, "risky": 3, "idle_project": 2, "faded": 1, "pin": 3, "keep": 2, "about_you": 1}
 
 
 def review(store: Store, report: Report) -> None:
     known = sorted(pairs.knowledge(store), key=lambda entry: (entry.pinned, entry.date, entry.number))[-_REVIEWED:]
-    said = spoken.recent_sayings(store)
+    turns = spoken.recent_turns(store)
+    said = spoken.sayings(store, turns)
     idle = doubts.idle_projects(store, known)
     found = [
         *doubts.about_pairs(known),
@@ -29,6 +30,7 @@ def review(store: Store, report: Report) -> None:
         *doubts.about_projects(store, known, idle),
         *spoken.about_lessons(store, known, said),
         *spoken.about_person(store, said),
+        *unsure.possible_rules(store, turns),
         *rule_files.disagreements(known, rule_files.read_rules(store, os.environ, report)),
     ]
     with store.write():

@@ -202,3 +202,33 @@ def test_it_speaks_the_persons_language(world, store):
     assert "вывод агента" in world.review()[0].wording
     store.config = replace(store.config, language="zh")
     assert world.review()[0].choices[0].label == "是"
+
+
+def test_a_doubtful_rule_is_asked_about_and_saved_with_its_evidence(world):
+    rule = "Use snake_case for all table names."
+    first, second = (world.say(f"Add a table for {name}. {rule}", project="shop") for name in ("carts", "refunds"))
+    (question,) = world.review()
+    assert (question.kind, question.quotes[0].text) == ("keep", rule)
+    answers.apply(world.store, Author(), question.id, "yes")
+    (lesson,) = world.lessons()
+    assert (lesson.text, lesson.project, lesson.kind) == (rule, "shop", "rule")
+    assert set(lesson.sources) == {f"{first}.1", f"{second}.1"}
+    assert world.asked() == []
+
+
+def test_a_doubtful_rule_that_was_declined_is_not_asked_about_when_said_again(world):
+    world.say("Use snake_case for all table names.", days_ago=3)
+    (question,) = world.review()
+    answers.apply(world.store, Author(), question.id, "no")
+    world.say("Use snake_case for all table names.")
+    assert (world.asked(), world.lessons()) == ([], [])
+
+
+def test_doubtful_rules_are_few_and_an_unmarked_one_has_to_recur(world):
+    world.say("Skip the browser tests on draft branches.")
+    assert world.asked() == []
+    for things in ("table names", "queue topics", "feature flags", "metric labels"):
+        world.say(f"Use snake_case for all {things}.")
+    world.say("Skip the browser tests on draft branches.")
+    first, _ = world.review()
+    assert "browser tests" in first.quotes[0].text
