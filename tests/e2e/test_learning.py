@@ -15,6 +15,8 @@ REPLY = {
     "lessons": [lesson(SAID, LESSON, origin="inferred")],
     "summaries": [{"session": 1, "asked": "About the queue."}],
 }
+# What the person grants when asked: Claude Code asks before these tools, and Codex before a command leaves its sandbox.
+APPROVAL = {"claude": ("--allowedTools", "mcp__memory-tiered"), "codex": ("--sandbox", "danger-full-access")}
 
 
 def offered(seen):
@@ -44,7 +46,7 @@ def test_an_agent_works_through_learn_and_the_lesson_is_then_found(name, way, st
     cli("install", name)
     agent.run(SAID)
     model.script, model.answer = way(home / ".memory-tiered/bin/memory-tiered"), "I learned about the zephyr queue."
-    agent.run("catch up my memory")
+    agent.run("catch up my memory", *APPROVAL[name])
     assert not model.script
     assert "memory-learn" in model.text
     (found,) = query.json("search", "zephyr queue", "--tier", "L2")
@@ -53,3 +55,14 @@ def test_an_agent_works_through_learn_and_the_lesson_is_then_found(name, way, st
     cli("run")
     assert [each["tier"] for each in cli.json("list")] == ["L1", "L2"]
     assert query.json("search", "learned") == []
+
+
+def test_claude_code_is_not_allowed_to_learn_unasked(start_agent, model, cli):
+    agent = start_agent("claude")
+    cli("install", "claude")
+    agent.run(SAID)
+    model.requests.clear()
+    model.script = [Mcp("memory-tiered", "learn_next")]
+    agent.run("catch up my memory")
+    assert not model.script
+    assert SAID not in model.text
