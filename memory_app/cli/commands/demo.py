@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from memory_app.cli import common, running
-from memory_app.demo import write_week
+from memory_app.demo import write_command_sessions, write_week
 from memory_app.night import stages
 from memory_query import render
 from memory_tiered import opening
@@ -16,7 +16,12 @@ from memory_tiered.config import load_config
 from memory_tiered.lookup.showing import search
 from pipelines.agents import PLACE_VARIABLES
 
-_SAMPLE_SEARCHES = ("postgres migration", "飞书上传")
+_SAMPLE_SEARCHES = ("playwright tests", "飞书上传", "python not found")
+_WITH_A_MODEL = """
+No model took part, so the lessons are only what was stated as standing, and the way round an error that came back.
+A model can also learn what was found out or only implied: why the orders migration hung, how fast Feishu takes
+uploads, and that every change needs a changelog entry. It can turn the draft themes into principles, too.
+For your own history, say "catch up my memory" to an agent after `memory-tiered init`."""
 
 
 @click.command("demo")
@@ -28,7 +33,9 @@ def command() -> None:
     for name in PLACE_VARIABLES:
         os.environ.pop(name, None)
     config = load_config(folder / "memory")
-    write_week(config.inbox, datetime.now().astimezone())
+    today = datetime.now().astimezone()
+    write_week(config.inbox, today)
+    write_command_sessions(folder, today)
     common.say(f"A made-up week of Claude Code, Codex and Hermes, in {folder}\n")
     with opening.for_writing(config, create=True) as store:
         reports = running.run(store, stages.STAGES)
@@ -38,4 +45,5 @@ def command() -> None:
             common.say(f"\n$ memory_query search {words}")
             for line in render.hit_lines(search(store, words, limit=4)):
                 common.say(line)
+        common.say(_WITH_A_MODEL)
         running.print_closing(store)
