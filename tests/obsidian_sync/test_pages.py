@@ -51,7 +51,7 @@ def test_home_counts_the_sessions_that_no_model_has_read_until_there_are_none(wo
     filled.sync()
     assert "no model has read: 2\n> The next night" in filled.read("Home")
     for session in sessions.every(world.store):
-        sessions.mark_promoted(world.store, session, by_model=True)
+        sessions.mark_read(world.store, session.entry, session.last_turn)
     filled.sync()
     assert "no model has read" not in filled.read("Home")
 
