@@ -3,11 +3,11 @@
 A model puts "use X" close to "never use X", and port 80 close to port 8080. So closeness only suggests a repeat.
 """
 
-from memory_tiered.text import likeness, statements
+from memory_tiered.text import likeness, rewording, statements
 from memory_tiered.text.cleaning import language_of
 from memory_tiered.text.statements import Statement
 
-_EXACT = ("name", "number", "label", "scope")  # what no rewording or translation changes
+_EXACT = ("name", "number", "label", "scope", "value")  # what no rewording or translation changes
 _ONE_WORD = 1.0
 _ENOUGH_KNOWN = 3
 
@@ -18,7 +18,9 @@ def may_agree(a: str, b: str) -> bool:
         return False
     if _names_more(first, second) or _names_more(second, first):
         return False
-    if language_of(a) == language_of(b) and _swaps_one_word(first, second):
+    if language_of(a) == language_of(b) and (
+        _swaps_one_word(first, second) or rewording.is_altered(a, b) or rewording.is_extended(a, b)
+    ):
         return False
     ours, theirs = _known(first), _known(second)
     if len(ours - theirs) == len(theirs - ours) == 1:  # one subject for another, in any two languages

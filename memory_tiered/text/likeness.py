@@ -36,7 +36,7 @@ def compare(a: str, b: str) -> Likeness:
     if _differ_by_negator(first, second):
         return Likeness("conflict", score)
     is_long = min(len(first.words), len(second.words)) > _LONG
-    if score < (_NEARLY_EQUAL if is_long else _RELATED) or _differ_in_subject(first, second):
+    if score < (_NEARLY_EQUAL if is_long else _RELATED) or differ_in_subject(first, second):
         return Likeness("unrelated", score)
     if _contradict(first, second):
         return Likeness("conflict", score)
@@ -113,7 +113,7 @@ def _own(a: Statement, b: Statement) -> list[Word]:
     return [word for word in a.words if word.term not in b.weights and not word.aside and word.role != "weak"]
 
 
-def _differ_in_subject(a: Statement, b: Statement) -> bool:
+def differ_in_subject(a: Statement, b: Statement) -> bool:
     """Staging and production, or service 12 and service 13."""
     ours, theirs = (
         {word.family for word in _own(one, other) if word.role in ("scope", "label")} for one, other in ((a, b), (b, a))

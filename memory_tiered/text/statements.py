@@ -27,6 +27,7 @@ class Word:
     lead: str = ""  # the class of the little word before it
     clause: int = 0
     denied: bool = False
+    little: tuple[str, ...] = ()  # the little words between it and the word before
     aside: bool = False  # part of a reason, which two texts need not share
 
     @property
@@ -54,11 +55,12 @@ class Statement:
     hinge: Hinge | None
     skeleton: tuple[str, ...]  # the wording without its negators
     negators: int
+    ending: tuple[str, ...]  # the little words after the last word, as in "the flag is on"
 
 
 @lru_cache(maxsize=8192)
 def read(text: str) -> Statement:
-    spans = list(_spans(text))
+    spans = _spans(text)
     clauses = _Clauses(spans)
     words = tuple(clauses.words)
     affirmed = frozenset(word.term for word in words if not word.denied)
@@ -74,6 +76,7 @@ def read(text: str) -> Statement:
         hinge=clauses.hinge,
         skeleton=_wording([span for span in spans if span.meaning.role not in _NEGATORS]),
         negators=_count_negators(spans),
+        ending=clauses.little,
     )
 
 
@@ -84,7 +87,7 @@ def subjects(text: str) -> Collection[str]:
 
 def wording(text: str) -> tuple[str, ...]:
     """The same as `read(text).wording`, at less cost."""
-    return _wording(list(_spans(text)))
+    return _wording(_spans(text))
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,7 +97,31 @@ class _Span:
     meaning: Meaning
 
 
-def _spans(text: str) -> Iterator[_Span]:
+def _spans(text: str) -> list[_Span]:
+    spans: list[_Span] = []
+    found = list(_phrases(text))
+    for span, after in zip_longest(found, found[1:]):
+        if span.meaning.role != "ceaser":
+            spans.append(span)
+        elif not (after and _ceases(span, spans, after)):
+            spans.append(replace(span, meaning=Meaning("word", span.stem)))
+        elif spans and spans[-1].meaning.role == "negator":
+            spans.pop()  # "never stop tagging" asks for tagging
+        else:
+            spans.append(replace(span, meaning=Meaning("negator")))
+    return spans
+
+
+def _ceases(ceaser: _Span, before: list[_Span], after: _Span) -> bool:
+    """Whether it ends a practice, and does not stop a thing as in "stop the server"."""
+    if ceaser.written.isascii():
+        return after.written.lower().endswith("ing") and after.meaning.role != "scope"
+    if tokens.is_unspaced(ceaser.written):
+        return all(span.meaning.role in ("filler", "negator", "break") for span in before)
+    return True
+
+
+def _phrases(text: str) -> Iterator[_Span]:
     found = lexicon.pieces(text)
     for start, end, meaning in lexicon.phrases(found):
         if end == start + 1:
@@ -156,6 +183,7 @@ class _Clauses:
     def __init__(self, spans: list[_Span]) -> None:
         self.words: list[Word] = []
         self.hinge: Hinge | None = None
+        self.little: tuple[str, ...] = ()
         self._spans = spans
         roles = {span.meaning.role for span in spans}
         self._is_change = "changed_to" in roles or ("changing" in roles and bool(roles & {"target", "placer"}))
@@ -176,6 +204,10 @@ class _Clauses:
             return self._take_number(place)
         if role in ("order", "without", "proviso") and not self.hinge:
             self.hinge = Hinge(span.meaning.term or role, len(self.words), self._denying)
+        if role in (*_LEADS, "glue", "without", "proviso", "changed_to") or (
+            role == "break" and span.written.isalpha()
+        ):
+            self.little += (role if role == "chooser" else span.stem,)
         if span.written.lower() == "over" and self._prefers:
             self._deny("negator")
         elif span.meaning.term and (role != "letter" or place):
@@ -230,9 +262,9 @@ class _Clauses:
         return 1
 
     def _add(self, word: Word) -> None:
-        self.words.append(
-            Word(word.term, word.role, word.family, word.weight, self._lead, self._clause, self._denying, self._aside)
-        )
+        place = (self._lead, self._clause, self._denying, self.little, self._aside)
+        self.words.append(Word(word.term, word.role, word.family, word.weight, *place))
+        self.little = ()
         if word.role != "weak":
             self._lead = ""
 

@@ -1,5 +1,7 @@
 """What becomes of a claim: a new lesson, more evidence, a new version, or a question for the person."""
 
+from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 from memory_tiered.lookup import similar
@@ -8,7 +10,7 @@ from memory_tiered.records.entries import NIGHT_ACTORS, ORIGINS, Actor, Content,
 from memory_tiered.report import Report
 from memory_tiered.review import questions
 from memory_tiered.storage.store import Store
-from memory_tiered.text import guard, likeness
+from memory_tiered.text import guard, likeness, rewording
 from memory_tiered.text.overlap import text_overlap
 from pipelines.meaning.promoting import Meanings
 from pipelines.promote.claims import Candidates, Claim, recurs
@@ -34,13 +36,17 @@ class Filer:
             return None
         compared = [(likeness.compare(claim.text, lesson.text), lesson) for lesson in self.neighbours(claim)]
         compared.sort(key=lambda pair: (pair[1].status != "current", pair[1].project != claim.project, -pair[0].score))
-        same = next((lesson for found, lesson in compared if self._is_repeat(found, claim.text, lesson.text)), None)
+        same = next((lesson for _, lesson in compared if self._is_repeat(claim.text, lesson.text)), None)
         clashes = [pair for pair in compared if pair[0].relation == "conflict" and _may_clash(pair[1], claim)]
         # The person may hold one rule everywhere and its opposite here; then the nearer one is meant.
         if clashes and not (same and same.status == "current" and same.project == claim.project):
             found, opposite = clashes[0]
             return self.oppose(opposite, claim) if found.score >= _SURE_CONFLICT else self._ask(opposite, claim)
-        return self.confirm(same, claim) if same else self.add(claim, self._earlier_sayings(claim))
+        if same:
+            return self.confirm(same, claim)
+        if doubted := next((lesson for found, lesson in compared if _may_replace(claim, lesson, found)), None):
+            return self._ask(doubted, _standing(claim))
+        return self.add(claim, self._earlier_sayings(claim))
 
     def is_settled(self, claim: Claim) -> bool:
         """Whether there is nothing to decide: it is unfit, an echo of memory, or was filed before."""
@@ -103,12 +109,11 @@ class Filer:
         ]
 
     def _earlier_sayings(self, claim: Claim) -> list[Claim]:
-        text, close = claim.text, self.candidates.like(claim, _CANDIDATE_COSINE)
-        return [each for each in close if self._is_repeat(likeness.compare(text, each.text), text, each.text)]
+        close = self.candidates.like(claim, _CANDIDATE_COSINE)
+        return [each for each in close if self._is_repeat(claim.text, each.text)]
 
-    def _is_repeat(self, found: likeness.Likeness, a: str, b: str) -> bool:
-        reworded = found.relation == "similar" and found.score >= _SAME_POINT
-        return found.relation == "same" or (reworded and not likeness.opposed(a, b)) or self.meanings.is_repeat(a, b)
+    def _is_repeat(self, a: str, b: str) -> bool:
+        return rewording.is_repeat(a, b) or self.meanings.is_repeat(a, b)
 
     def add(self, claim: Claim, earlier: list[Claim]) -> Entry | None:
         """A new lesson, or a candidate if it neither stands by itself nor repeats an `earlier` one."""
@@ -140,6 +145,8 @@ class Filer:
         """The same lesson again is more evidence. One that the person ended stays ended."""
         if lesson.status != "current":
             return None
+        if self._goes_back(lesson, claim):
+            return self.oppose(lesson, claim)
         self._retire_extract(claim, lesson)
         if claim.actor == "model" and self._is_extract(lesson):
             lesson = self._upgrade(lesson, claim)
@@ -147,22 +154,50 @@ class Filer:
             self.report.counts["lessons confirmed"] += 1
         return self._take_evidence(lesson, claim)
 
-    def refine(self, lesson: Entry, claim: Claim, text: str) -> Entry | None:
-        """`text` says what the lesson and the claim say together."""
+    def _goes_back(self, lesson: Entry, claim: Claim) -> bool:
+        """Whether it says what the lesson said before a change. A model may have compared it with that older text."""
+        if rewording.is_repeat(claim.text, lesson.text):
+            return False
+        history = entries.history(self.store, lesson.id)
+        replaced = [old.text for old, new in pairwise(history) if new.action == "change"]
+        now = likeness.compare(claim.text, lesson.text)
+        differs = now.relation == "conflict" or rewording.is_altered(claim.text, lesson.text)
+        return any(
+            rewording.is_repeat(claim.text, text) or (differs and likeness.compare(claim.text, text).score > now.score)
+            for text in replaced
+        )
+
+    def refine(self, lesson: Entry, claim: Claim, text: str, short: str = "") -> Entry | None:
+        """`text` says what the lesson and the claim say together, and `short` says it in one line."""
+        if self._goes_back(lesson, claim):
+            return self.oppose(lesson, claim)
         confirmed = self.confirm(lesson, claim)
         if confirmed is None or not versions.is_open_to_night(self.store, confirmed):
             return confirmed
-        keywords = confirmed.keywords + claim.proposal.keywords
-        return versions.revise(self.store, lesson.id, "refine", claim.actor, text=text, keywords=keywords)
+        return versions.revise(
+            self.store,
+            lesson.id,
+            "refine",
+            claim.actor,
+            text=text,
+            short=short or (confirmed.short if text == confirmed.text else ""),
+            keywords=confirmed.keywords + claim.proposal.keywords,
+            triggers=lesson.triggers + claim.proposal.triggers,
+        )
 
     def oppose(self, lesson: Entry, claim: Claim) -> Entry | None:
         """The person's newer words win. Any other conflict is theirs to settle."""
         if not _may_clash(lesson, claim):
             return self.add(claim, [])
+        if rewording.is_repeat(claim.text, lesson.text):
+            return self.confirm(lesson, claim)  # the lesson has changed since a model compared the two
+        claim = _standing(claim)
         said = [quote for quote in evidence.quotes(self.store, lesson.id) if quote.role == "user"]
-        is_newer = claim.time >= (lesson.confirmed or "") and claim.day >= lesson.date
+        is_misdated = (lesson.confirmed or "") > self.store.now()
+        is_newer = is_misdated or (claim.time >= (lesson.confirmed or "") and claim.day >= lesson.date)
         same_scope = lesson.project == claim.project or _learned_only_in(self.store, lesson, claim)
-        if same_scope and is_newer and claim.by_person and versions.is_open_to_night(self.store, lesson):
+        by_person = claim.by_person or claim.proposal.overturns
+        if same_scope and is_newer and by_person and versions.is_open_to_night(self.store, lesson):
             # An order for one task does not overturn what the person laid down as a rule.
             if claim.proposal.lasting:
                 return self._reverse(lesson, claim)
@@ -231,6 +266,19 @@ def _wording(claim: Claim) -> dict[str, Any]:
 def _may_clash(lesson: Entry, claim: Claim) -> bool:
     """Two projects may well have opposite rules."""
     return lesson.status == "current" and (claim.project is None or lesson.project in (None, claim.project))
+
+
+def _may_replace(claim: Claim, lesson: Entry, found: likeness.Likeness) -> bool:
+    """Whether the claim may be a change of mind that the words do not prove."""
+    is_close = found.score >= _SURE_CONFLICT
+    return _may_clash(lesson, claim) and (
+        rewording.is_altered(claim.text, lesson.text) or (claim.proposal.overturns and is_close)
+    )
+
+
+def _standing(claim: Claim) -> Claim:
+    """Words that withdraw a lesson last as long as the lesson would have."""
+    return replace(claim, proposal=replace(claim.proposal, lasting=True)) if claim.proposal.overturns else claim
 
 
 def _learned_only_in(store: Store, lesson: Entry, claim: Claim) -> bool:

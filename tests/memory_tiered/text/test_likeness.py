@@ -3,11 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memory_tiered.text import likeness
-
-
-def pairs(table):
-    return [tuple(side.strip() for side in line.split("|")) for line in table.strip().splitlines()]
-
+from tests.support.pairs import pairs
 
 SAME = pairs("""
     Always use pnpm. | always use pnpm

@@ -35,7 +35,7 @@ def test_one_lesson_in_different_words_on_four_days_is_one(world):
         "Use the staging database for migration tests.",
         "Migration tests should run against the staging database.",
         "For migration tests, use the staging database.",
-        "Please test migrations on the staging database, not on my local one.",
+        "Please use the staging database for migration tests, not my local one.",
     ]
     for number, text in enumerate(wordings, 2):
         days(world, text, number)
