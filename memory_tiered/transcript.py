@@ -53,6 +53,7 @@ class Session:
     files: list[str] = field(default_factory=list)
     commits: list[str] = field(default_factory=list)
     recalls: list[Recall] = field(default_factory=list)
+    rewound: list[str] = field(default_factory=list)  # keys of messages, of any piece, that the person took back
 
 
 @dataclass(frozen=True, slots=True)

@@ -54,7 +54,7 @@ def _sort_messages(store: Store, entry_id: str | None, session: Session) -> tupl
     fresh: dict[str, Message] = {}
     amended = 0
     for message in session.messages:
-        key = hashed("turn", session.agent, message.key)
+        key = sessions.turn_key(session.agent, message.key)
         stored = store.conn.execute("SELECT * FROM turns WHERE key = ?", (key,)).fetchone()
         if stored:
             amended += stored["entry"] == entry_id and _amend(store, stored, message)

@@ -72,6 +72,15 @@ def outdate(store: Store, entry_id: str) -> None:
         weigh(store, entry_id)
 
 
+def reinstate(store: Store, entry_id: str, turn_ids: Collection[str]) -> None:
+    """The lesson says again what these turns supported."""
+    with store.write() as conn:
+        conn.executemany(
+            "UPDATE evidence SET outdated = NULL WHERE entry = ? AND turn = ?", [(entry_id, t) for t in turn_ids]
+        )
+        weigh(store, entry_id)
+
+
 def citing(store: Store, turn_id: str) -> list[tuple[str, str, bool]]:
     """Each lesson that cites a turn, with its quote and whether that is outdated."""
     rows = store.conn.execute("SELECT entry, quote, outdated FROM evidence WHERE turn = ? ORDER BY entry", (turn_id,))

@@ -41,6 +41,10 @@ def session_key(agent: str, session_id: str) -> str:
     return hashed("session", agent, session_id)
 
 
+def turn_key(agent: str, message_key: str) -> str:
+    return hashed("turn", agent, message_key)
+
+
 def labels_key(session_key: str) -> str:
     """Once this is forgotten, the session's title, files and commits are not taken from its transcript again."""
     return hashed("labels", session_key)

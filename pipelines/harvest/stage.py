@@ -3,17 +3,19 @@
 import os
 from collections.abc import Iterable
 from dataclasses import replace
+from datetime import datetime, timedelta
 from functools import partial
 
 from memory_tiered import places
+from memory_tiered.clock import to_time
 from memory_tiered.config import Config
 from memory_tiered.places import Place
-from memory_tiered.records import archiving, projects, runs, sealing, sessions
+from memory_tiered.records import archiving, projects, rewinding, runs, sealing, sessions
 from memory_tiered.records.runs import Reading
 from memory_tiered.report import Report
 from memory_tiered.storage.store import Store, hashed
 from memory_tiered.text.cleaning import clean
-from memory_tiered.transcript import Session
+from memory_tiered.transcript import Message, Recall, Session
 from pipelines.harvest.sources import READER_VERSION, find_transcripts
 from pipelines.harvest.sources.base import Problem, Transcript
 
@@ -69,6 +71,21 @@ def _reading_of(transcript: Transcript, known: dict[str, Reading], config: Confi
     return reading if reading and reading.stamp == _stamp(transcript, config) else None
 
 
+def _redate(store: Store, session: Session) -> None:
+    """Nothing was said later than it is read.
+
+    A clock that is a little fast gives the present moment. A time that is days ahead tells nothing, and gives the
+    start of the day, so that what the person said today is newer.
+    """
+    now, far = store.now(), to_time(store.clock() + timedelta(days=1))
+    latest = to_time(datetime.fromisoformat(store.today()))
+    events: list[Message | Recall] = [*session.messages, *session.recalls]
+    for event in events:
+        if event.time > now:
+            event.time = latest if event.time > far else now
+        latest = max(latest, event.time)
+
+
 class _Harvester:
     def __init__(self, store: Store, report: Report) -> None:
         self.store = store
@@ -109,7 +126,10 @@ class _Harvester:
             self.has_found = True
             return
         find_project = partial(self.project_of, session, place)
+        _redate(self.store, session)
         entry_id, turns = archiving.save(self.store, session, find_project)
+        if entry_id and session.rewound:
+            rewinding.take_back(self.store, entry_id, session)
         if entry_id and entered:
             sealing.follow_session(self.store, entry_id, entered)
         if entry_id and turns:

@@ -74,9 +74,9 @@ def searchable(proposal: Proposal) -> str:
 
 
 def claim_of(store: Store, proposal: Proposal, actor: Actor) -> Claim | None:
-    """None if a turn that it cites has been forgotten."""
+    """None if a turn that it cites has been forgotten or rewound."""
     turns = [turn for citation in proposal.citations if (turn := sessions.turn(store, citation.turn))]
-    if not turns or len(turns) < len(proposal.citations):
+    if not turns or len(turns) < len(proposal.citations) or not all(turn.independent for turn in turns):
         return None
     claim = Claim(proposal, actor, sessions.get(store, turns[0].entry), tuple(turns))
     return replace(claim, is_anew=old_extracts.is_retired(store, entries.with_key(store, claim.key)))

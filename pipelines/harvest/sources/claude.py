@@ -115,6 +115,8 @@ class _ClaudeReader(Reader):
         self._last_reply = ""
         self._queue: list[str] = []
         self._questions: dict[str, None] = {}
+        self._depths: dict[str, int] = {}  # by a record's id, how many prompts lead to it
+        self._forks: dict[str, int] = {}  # the same, kept longer, for the records that a prompt followed
 
     def is_noise(self, line: bytes) -> bool:
         """Progress reports, reasoning, and results that nobody waits for: most of a transcript's bytes."""
@@ -133,6 +135,8 @@ class _ClaudeReader(Reader):
     def feed(self, record: Record) -> None:
         kind = as_text(record.get("type"))
         self.draft.at(record.get("timestamp"))
+        if "parentUuid" in record and not record.get("isSidechain"):
+            self._follow_branch(kind, record)
         if kind in ("user", "assistant"):
             self._message(kind, record)
         elif kind == "attachment":
@@ -145,6 +149,24 @@ class _ClaudeReader(Reader):
                 self._title_rank, self.draft.header.name = rank, as_text(record.get(_TITLES[kind]))
         elif kind not in _BOOKKEEPING:
             self.puzzled = True
+
+    def _follow_branch(self, kind: str, record: Record) -> None:
+        """After a rewind, a prompt's parent is a record from before the prompts that were taken back."""
+        own, parent, branch = as_text(record.get("uuid")), as_text(record.get("parentUuid")), self.draft.branch
+        if own in self._depths:
+            return  # a resumed session may write its records again
+        depth = self._forks.get(parent, self._depths.get(parent, branch.turns))
+        if kind == "user" and _is_prompt(record):
+            if parent or not self._depths:
+                remember(self._forks, parent, depth)
+            branch.rewind(branch.turns - depth)
+            branch.begin_turn()
+            depth = branch.turns
+        elif not parent:
+            # A compaction starts a new chain, and takes nothing back.
+            self._forks.pop("", None)
+            depth = branch.turns
+        remember(self._depths, own, branch.turns if kind == "assistant" else depth)
 
     def _message(self, kind: str, record: Record) -> None:
         message = record.get("message")
@@ -273,6 +295,11 @@ def _is_typed(record: Record) -> bool:
     if record.get("scheduledTaskId") or any(record.get(key) in _MACHINE_ORIGINS for key in _ORIGIN_KEYS):
         return False
     return as_record(record.get("origin")).get("kind", "human") in ("human", "user")
+
+
+def _is_prompt(record: Record) -> bool:
+    parts = text_parts(as_record(record.get("message")).get("content"))
+    return _is_typed(record) and any(map(_typed_words, parts))
 
 
 def _typed_words(part: str) -> str:

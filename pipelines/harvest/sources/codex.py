@@ -72,6 +72,7 @@ class _CodexReader(Reader):
         self._first_own_ordinal = 0
         self._copied_until = ""  # set while the records are a parent's history
         self._moment = ""
+        self._last_prompt = ""
         self._occurrences = Occurrences()
 
     def feed(self, record: Record) -> None:
@@ -140,6 +141,8 @@ class _CodexReader(Reader):
             self._prompt(text_parts(event.get("message")))
         elif kind == "agent_message":
             self._reply(as_text(event.get("message")))
+        elif kind == "thread_rolled_back" and isinstance(turns := event.get("num_turns"), int):
+            self.draft.branch.rewind(turns)
         elif kind == "thread_name_updated":
             self.draft.header.name = as_text(event.get("thread_name"))
         elif kind != "item_completed":
@@ -183,6 +186,9 @@ class _CodexReader(Reader):
         self.understood = True
         text = "\n".join(parts).strip()
         key = self._key("user", text)
+        if key != self._last_prompt:  # an event and an item may tell of the same one
+            self._last_prompt = key
+            self.draft.branch.begin_turn()
         if text.startswith(_PLAN):
             self.draft.agent(key, text.partition("\n")[2], independent=False)
         elif not text.startswith(_MACHINE_TEXT) and not _AUTOMATION.match(text):

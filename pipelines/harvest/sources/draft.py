@@ -1,6 +1,7 @@
 """Assembling a session from what a reader meets, by the rules that all agents share."""
 
 import re
+from collections import deque
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +10,7 @@ from memory_tiered.text.cleaning import clean, printable, shorten
 from memory_tiered.text.redact import distinctive_secrets, without
 from memory_tiered.text.splitting import split
 from memory_tiered.transcript import Message, Recall, Role, Session
-from pipelines.harvest.sources.injected import is_template, without_blocks
+from pipelines.harvest.sources.injected import is_observer, is_template, without_blocks
 from pipelines.harvest.sources.recalls import entries_in, framed_entries, is_learning
 from pipelines.harvest.sources.tools import ToolCall, commit_subjects, describe_call, describe_failure, refusal_of
 from pipelines.harvest.sources.values import Record, key_of
@@ -20,7 +21,8 @@ PIECE_SIZE = 2**20
 
 _RECORD_SIZE = 200  # what a message costs in memory beside its text
 _REMEMBERED = 2000
-_OWN_FOLDER = re.compile(rf"[/\\]{CALL_FOLDER_PREFIX}[^/\\]*[/\\]?$")
+# Where our own model calls run, and those of claude-mem.
+_TOOL_FOLDER = re.compile(rf"[/\\](?:{CALL_FOLDER_PREFIX}[^/\\]*|\.claude-mem(?:[/\\]observer-sessions.*)?)[/\\]?$")
 
 
 def remember(recent: dict[str, Any], key: str, value: object) -> None:
@@ -28,6 +30,29 @@ def remember(recent: dict[str, Any], key: str, value: object) -> None:
     recent[key] = value
     if len(recent) > _REMEMBERED:
         del recent[next(iter(recent))]
+
+
+class Branch:
+    """The line of talk that still stands, where the person can rewind to an earlier prompt."""
+
+    def __init__(self) -> None:
+        self.turns = 0
+        self.rewound: list[str] = []  # the keys of the messages that were taken back
+        self._keys: deque[list[str]] = deque(maxlen=_REMEMBERED)
+
+    def begin_turn(self) -> None:
+        self.turns += 1
+        self._keys.append([])
+
+    def add(self, key: str) -> None:
+        if self._keys:
+            self._keys[-1].append(key)
+
+    def rewind(self, turns: int) -> None:
+        """Take back the last so many prompts, each with what followed it."""
+        for _ in range(min(turns, len(self._keys))):
+            self.turns -= 1
+            self.rewound += self._keys.pop()
 
 
 class Draft:
@@ -39,6 +64,7 @@ class Draft:
         self.delegated = False  # a subagent's transcript, which is filed under its parent's id
         self.skipped = False  # nothing in it is wanted
         self.size = 0
+        self.branch = Branch()
         self._moment: object = None
         self._time = ""
         self._person_spoke = False
@@ -79,13 +105,15 @@ class Draft:
     def _add(self, key: str, role: Role, text: str, independent: bool = True) -> Message:
         message = Message(key, role, without(self._secrets, text), self._now(), independent and not self.delegated)
         self._messages[key] = message
+        self.branch.add(key)
         self.size += len(text) + _RECORD_SIZE
         return message
 
     def person(self, key: str, words: str) -> None:
         if not words or self.delegated:
             return
-        if not self._person_spoke and words.lstrip('"').startswith(OWN_PROMPT):
+        is_tools = words.lstrip('"').startswith(OWN_PROMPT) or (self.header.headless and is_observer(words))
+        if not self._person_spoke and is_tools:
             self.skipped = True
         elif not (self.header.headless and is_template(words)):
             self._person_spoke = True
@@ -204,15 +232,17 @@ class Draft:
             recalls=list(self._recalls.values()),
             files=list(dict.fromkeys(_relative(printable(file), folder) for file in self._files)),
             commits=list(self._commits),
+            rewound=self.branch.rewound,
         )
+        self.branch.rewound = []
         self._messages, self._recalls, self._files, self._commits, self.size = {}, {}, {}, {}, 0
-        if self.skipped or not piece.id or _OWN_FOLDER.search(folder or ""):
+        if self.skipped or not piece.id or _TOOL_FOLDER.search(folder or ""):
             return []
         events: list[Message | Recall] = [*piece.messages, *piece.recalls]
         nearest = next((event.time for event in events if event.time), self._now() or self.fallback_time)
         for event in events:
             event.time = event.time or nearest
-        return [piece] if events or piece.files or piece.commits else []
+        return [piece] if events or piece.files or piece.commits or piece.rewound else []
 
 
 def _gist(command: str) -> str:

@@ -4,7 +4,7 @@ import re
 
 _TAGS = (
     # ours, and other memory tools'
-    "memory-tiered memory-context claude-mem-context "
+    "memory-tiered memory-context claude-mem-context observed_from_primary_session "
     # Claude Code
     "system-reminder task-notification command-name command-message command-args command-contents "
     "local-command-caveat local-command-stdout local-command-stderr bash-input bash-stdout bash-stderr "
@@ -25,6 +25,20 @@ _OPENING = re.compile(rf"(<|&lt;)({_TAGS.replace(' ', '|')})(?: [^<>\n]{{0,400}}
 _UNKNOWN_BLOCK = re.compile(r"<(?!pasted)([a-z]{1,30}(?:[-_][a-z]{1,30}){1,5})[ >]")
 _IMAGE = re.compile(r"\[Image(?: #\d{1,4}|: [^\]\n]{1,500})\] ?|<image name=[^<>\n]{1,500}>|</image>")
 _ROLE_PLAY = re.compile(r"(?:# ?)?(?:You are |You're (?:an?|the) |Act as |Your (?:task|role|job) is |你是|Ты [—-] )")
+_CAST = re.compile(
+    r"(?:# ?)?(?:(?:You are|You're|Act as) (?:an?|the|[A-Z][\w-]*,) |Hello memory agent"
+    r"|你是(?!不是)|Ты (?:[—–-] |(?=наблюдатель)))"
+)
+_OBSERVER = re.compile(
+    r"observer\b(?! pattern)|note.?tak|memory (?:agent|keeper|writer|extract)|summari[sz]er|\bscribe\b"
+    r"|观察(?:者(?!模式)|员)|记录员|记忆(?:助手|代理)|наблюдатель|протоколист|агент памяти",
+    re.IGNORECASE,
+)
+_FOR_PROGRAM = re.compile(
+    r"\b(?:answer|respond|reply|отвечай)\b[^.\n]{0,30}\b(?:XML|JSON)\b|(?:XML|JSON)[^。\n]{0,6}(?:回答|回复)",
+    re.IGNORECASE,
+)
+_ROLE = re.compile(r"[^.!?。！？\n]{0,80}")
 _TEMPLATE_LENGTH = 300
 _PROSE = re.compile(r"(?:[^\W\d_]{1,30}[,.;:!?]? ){2}[^\W\d_]|[\u3040-\u9fff\uac00-\ud7af]{4}")
 
@@ -78,3 +92,12 @@ def is_prose(arguments: str) -> bool:
 def is_template(prompt: str) -> bool:
     """Whether a headless prompt is a program's: those cast the model in a role, then append their data."""
     return len(prompt) > _TEMPLATE_LENGTH and "\n" in prompt and bool(_ROLE_PLAY.match(prompt))
+
+
+def is_observer(prompt: str) -> bool:
+    """Whether a headless session opens as another tool's: the model is cast to take notes, or to answer a program.
+
+    Editors start the person's own sessions headless too, and people also write "You are a senior engineer".
+    """
+    role = _CAST.match(prompt) and _ROLE.match(prompt)
+    return bool(role and (_OBSERVER.search(role[0]) or _FOR_PROGRAM.search(prompt)))

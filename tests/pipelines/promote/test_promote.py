@@ -131,5 +131,6 @@ def test_a_lesson_that_had_to_be_repeated_is_counted(world):
     world.move_to("2026-03-04")
     world.night()
     days(world, SQUASH, 9)
+    world.move_to("2026-03-10")
     world.night()
     assert usage.usage(world.store).repeated == {"L2-1": 1}
