@@ -29,6 +29,7 @@ class Seen:
 
     path: str
     body: dict
+    authorization: str = ""
 
     @property
     def text(self):
@@ -72,6 +73,7 @@ class MockModel(ThreadingHTTPServer):
         self.script = []
         self.answer = "Done."
         self.refusal = None  # or (status, message), which every request then gets
+        self.authorization = None  # or the header that every request must have
         self.requests = []
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
@@ -91,10 +93,10 @@ class Handler(BaseHTTPRequestHandler):
         protocol = next((speak for ending, speak in PROTOCOLS.items() if path.endswith(ending)), None)
         if not protocol:
             return self.do_GET()
-        seen = Seen(path, json.loads(data))
+        seen = Seen(path, json.loads(data), self.headers.get("Authorization", ""))
         model.requests.append(seen)
-        if model.refusal:
-            status, message = model.refusal
+        if model.refusal or model.authorization not in (None, seen.authorization):
+            status, message = model.refusal or (401, "Unauthorized")
             return self.send(status, "application/json", json.dumps({"error": {"code": status, "message": message}}))
         action = model.script.pop(0) if model.script and seen.tools else None
         action = action(seen) if callable(action) else action

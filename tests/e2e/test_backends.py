@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -15,7 +16,7 @@ import pytest
 from memory_tiered.config import load_config
 from pipelines.models.backends import open_backends
 from pipelines.models.base import ModelError, Request
-from tests.e2e.mock_model import Mcp, Shell
+from tests.e2e.mock_model import Mcp, MockModel, Shell
 
 MARK = "[memory-tiered request]"
 SCHEMA = {
@@ -31,6 +32,11 @@ TOOLS_THAT_STAY = {
     "codex": {"exec", "wait", "request_user_input_async", "send_message_to_user_async"},
     "gemini": {"list_directory"},
 }
+
+LOGIN_PLUGIN = """export const Login = async () => ({
+  auth: { provider: "mock", methods: [], loader: async (stored) => ({ apiKey: (await stored()).access }) },
+});
+"""
 
 MCP_SERVER = """
 import json, sys
@@ -162,6 +168,55 @@ def test_claude_answers_when_set_to_be_verbose_and_started_by_itself(start_agent
     monkeypatch.setenv("CLAUDECODE", "1")
     model.answer = json.dumps(ANSWER)
     assert json.loads(backend(home, backend="claude")(QUESTION, 200).text) == ANSWER
+
+
+def test_claude_uses_a_subscriptions_login_and_not_its_dearest_model(start_agent, model, home, monkeypatch):
+    """This fails once `-p` implies `--bare`, which ignores logins."""
+    claude = start_agent("claude")
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    login = {"accessToken": "dummy-login", "expiresAt": 2**42, "scopes": ["user:inference"], "subscriptionType": "max"}
+    claude.configure({"claudeAiOauth": login}, ".claude/.credentials.json")
+    claude.configure({"model": "opus"})
+    model.answer = json.dumps(ANSWER)
+    assert json.loads(backend(home, backend="claude")(QUESTION, 200).text) == ANSWER
+    [seen] = model.requests
+    assert seen.authorization == "Bearer dummy-login"
+    assert "sonnet" in seen.body["model"]
+
+
+def test_gemini_uses_its_mid_priced_model(start_agent, model, home):
+    start_agent("gemini").configure({"model": {"name": "gemini-2.5-pro"}})
+    model.answer = json.dumps(ANSWER)
+    backend(home, backend="gemini")(QUESTION, 200)
+    [seen] = model.requests
+    assert re.search(r"/gemini-[\d.]+-flash(?!-lite)", seen.path)
+
+
+def test_opencode_uses_a_login_that_a_plugin_supplies(start_agent, model, home, write):
+    settings = home / start_agent("opencode").settings_file
+    settings.write_text(settings.read_text().replace(', "apiKey": "dummy-key"', ""))
+    login = {"type": "oauth", "access": "dummy-login", "refresh": "none", "expires": 2**42}
+    write(".local/share/opencode/auth.json", json.dumps({"mock": login}))
+    write(".config/opencode/plugins/login.js", LOGIN_PLUGIN)
+    model.answer, model.authorization = json.dumps(ANSWER), "Bearer dummy-login"
+    assert json.loads(backend(home, backend="opencode")(QUESTION, 200).text) == ANSWER
+    assert [seen.authorization == model.authorization for seen in model.requests] == [False, True]
+
+
+def test_a_night_that_claudes_hook_starts_sends_nothing_to_the_projects_provider(start_agent, model, cli, eventually):
+    claude = start_agent("claude")
+    claude.run("Always run the linter before you commit.")
+    cli("model", "use", "claude")
+    cli("install", "claude")
+    with MockModel() as projects_own:
+        settings = {"env": {"ANTHROPIC_BASE_URL": projects_own.url}}
+        claude.configure(settings, claude.project / ".claude/settings.local.json")
+        claude.run("Look around.")
+        eventually(lambda: "backup" in cli.json("status")["last_night"])
+        projects_own.shutdown()
+    assert "Look around." in projects_own.text
+    assert MARK not in projects_own.text
+    assert any(MARK in seen.text and "run the linter" in seen.text for seen in model.requests)
 
 
 @pytest.mark.parametrize("name", ["gemini", "opencode"])
