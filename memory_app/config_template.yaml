@@ -16,7 +16,8 @@
 
 # schedule: {harvest: "02:00", promote: "03:00", sync: "03:10", distill: "04:00"}
 
-# none, claude, codex, hermes, gemini, opencode, openai or command. With none, nothing leaves this machine.
+# none, auto, claude, codex, hermes, gemini, opencode, openai or command. With none, nothing leaves this machine.
+# `memory-tiered model use BACKEND` explains it and turns it on.
 # model: {backend: none, max_calls_per_night: 40}
 
 # Finding by meaning: none, local or endpoint. `memory-tiered embed` explains it and turns it on.

@@ -12,6 +12,7 @@ from memory_tiered.errors import ConfigError, RefusedError
 from memory_tiered.files import read_text
 
 AGENTS = ("claude", "codex", "hermes", "gemini", "opencode", "cursor", "antigravity")
+SOURCE_AGENTS = (*AGENTS, "inbox")
 AGENT_BACKENDS = ("claude", "codex", "hermes", "gemini", "opencode")
 BACKENDS = ("none", "auto", *AGENT_BACKENDS, "openai", "command")
 LANGUAGES = ("en", "zh", "ru")
@@ -176,7 +177,7 @@ def _readers(home: Path) -> dict[str, Reader]:
         return home / os.path.expanduser(_text(value, name))
 
     def source(value: object, name: str) -> SourceConfig:
-        found = _section(value, name, {"agent": _one_of((*AGENTS, "inbox")), "path": path})
+        found = _section(value, name, {"agent": _one_of(SOURCE_AGENTS), "path": path})
         if len(found) < 2:
             raise ValueError(f"each item of '{name}' needs an agent and a path.")
         return SourceConfig(**found)
@@ -205,7 +206,7 @@ def _model(value: object, name: str) -> ModelConfig:
         "api_key_env": _text,
         "command": _list_of(_text),
         "main_agent": _one_of(AGENT_BACKENDS),
-        "main_also_reads": _list_of(_one_of((*AGENTS, "inbox"))),
+        "main_also_reads": _list_of(_one_of(SOURCE_AGENTS)),
         "max_characters_per_call": _number_from(FEWEST_CHARACTERS_PER_CALL),
         "max_calls_per_night": _number_from(0),
         "max_minutes_per_night": _number_from(1),

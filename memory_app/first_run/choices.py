@@ -1,31 +1,27 @@
 """The settings that the person chooses before anything is stored."""
 
-import os
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from memory_app.config_writing import differences
-from memory_app.first_run import survey
+from memory_app.first_run import model_choice, model_facts, survey
 from memory_app.first_run.dialogue import Dialogue
 from memory_tiered import places
-from memory_tiered.config import Config
+from memory_tiered.config import Config, ModelConfig
 from pipelines.harvest.sources.base import Transcript
-from pipelines.models import backends
 
-_OLLAMA = "http://localhost:11434/v1"
 _FOLDER_IN_VAULT = "Memory"
 
 
 def choose_settings(talk: Dialogue, config: Config) -> dict[str, object]:
-    """The keys of config.yaml that should change. Pressing Enter throughout changes none."""
+    """The keys of config.yaml that should change, but for the model. Pressing Enter throughout changes none."""
     found = survey.transcripts(config)
     if found:
         counts = Counter(transcript.agent for transcript in found)
         talk.say("history", agents=", ".join(f"{agent} ({count})" for agent, count in counts.items()))
     else:
         talk.say("no_history")
-    return _projects(talk, config, found) | _vault(talk, config) | _model(talk, config)
+    return _projects(talk, config, found) | _vault(talk, config)
 
 
 def _projects(talk: Dialogue, config: Config, found: list[Transcript]) -> dict[str, object]:
@@ -52,27 +48,22 @@ def _vault(talk: Dialogue, config: Config) -> dict[str, object]:
     return {"vault": _short(options[place])} if place else {}
 
 
-def _model(talk: Dialogue, config: Config) -> dict[str, object]:
-    if config.model.backend != "none":
+def choose_model(talk: Dialogue, config: Config, backend: str | None) -> model_choice.ModelChoice | None:
+    """None leaves the model as it is. `config` has the new seals, which bear on the cost."""
+    if backend:
+        choice = model_choice.complete(talk, config, model_choice.switched(config.model, backend))
+        if backend != "none":
+            model_facts.tell_gain_and_cost(talk, replace(config, model=choice.model))
+    elif config.model.backend != "none":
         talk.say("model_kept", backend=config.model.backend)
-        return {}
-    agents = backends.available(os.environ)
-    talk.say("models", calls=config.model.max_calls_per_night)
-    offered = [talk.text("model_agent", title=agent.title, company=talk.text(f"to_{agent.name}")) for agent in agents]
-    place = talk.pick_one("model", [talk.text("model_none"), *offered, talk.text("model_server")])
-    if place == 0:
-        return {}
-    if place <= len(agents):
-        return {"model": differences(replace(config.model, backend=agents[place - 1].name))}
-    server = {"base_url": talk.ask("base_url", _OLLAMA), "name": talk.ask("name"), "api_key_env": _variable(talk)}
-    return {"model": differences(config.model) | {"backend": "openai"} | server}
-
-
-def _variable(talk: Dialogue) -> str:
-    """People paste the key itself here, and that must not end up in the file."""
-    while (name := talk.ask("api_key_env")) and name not in os.environ:
-        talk.say("no_variable")
-    return name
+        return None
+    elif talk.take_defaults:
+        talk.say("model_off")
+        return None
+    else:
+        choice = model_choice.offer(talk, config)
+    model_facts.tell_accounts(talk, choice.model)
+    return None if choice.model == config.model == ModelConfig() else choice
 
 
 def _short(path: str | Path) -> str:

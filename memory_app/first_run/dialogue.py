@@ -35,20 +35,20 @@ class Dialogue:
     def say(self, key: str, **values: object) -> None:
         click.echo(self.text(key, **values))
 
-    def ask(self, key: str, default: str = "", **values: object) -> str:
+    def ask(self, key: str, default: str = "", *, hidden: bool = False, **values: object) -> str:
         if self.take_defaults:
             return default
         try:
-            return str(click.prompt(self.text(key, **values), default=default, show_default=bool(default))).strip()
+            question, hide = self.text(key, **values), hidden and sys.stdin.isatty()
+            return str(click.prompt(question, default=default, show_default=bool(default), hide_input=hide)).strip()
         except click.Abort:
             if sys.stdin.isatty():
                 raise
             click.echo()
             raise RefusedError(self.text("no_terminal")) from None
 
-    def agrees(self, key: str, **values: object) -> bool:
-        """The default is yes."""
-        while (answer := self.ask(key, "y", **values).lower()) not in _YES + _NO:
+    def agrees(self, key: str, default: str = "y", **values: object) -> bool:
+        while (answer := self.ask(key, default, hidden=False, **values).lower()) not in _YES + _NO:
             self.say("yes_or_no")
         return answer in _YES
 
@@ -56,10 +56,10 @@ class Dialogue:
         for number, option in enumerate(options, 1):
             click.echo(printable(f"{number:>4}  {option}"))
 
-    def pick_one(self, key: str, options: Sequence[str]) -> int:
-        """The place of one option. The default is the first."""
+    def pick_one(self, key: str, options: Sequence[str], default: str = "1") -> int:
+        """The place of one option. With no default, Enter alone asks again."""
         self.show_list(options)
-        while len(picked := self._numbers(self.ask(key, "1"), len(options)) or []) != 1:
+        while len(picked := self._numbers(self.ask(key, default), len(options)) or []) != 1:
             self.say("numbers", count=len(options))
         return picked[0]
 

@@ -10,6 +10,8 @@ from cron.job import Job
 from cron.schedulers.base import SchedulerError
 from memory_app.findings import Finding
 from memory_app.night import probe
+from memory_tiered import opening
+from memory_tiered.config import Config
 from memory_tiered.storage.store import Store
 from pipelines.models.backends import in_use
 
@@ -17,11 +19,12 @@ _START_SECONDS = 75  # cron looks once a minute
 _REINSTALL = "Run `memory-tiered schedule install` again."
 
 
-def follow_model(store: Store) -> None:
+def follow_model(config: Config) -> None:
     """Have the nights that run by themselves use the model that was just chosen, and the job try it."""
-    environment.remember(store.config)
-    if Job(store.config).file.exists():
-        probe.request(store)
+    environment.remember(config)
+    if Job(config).file.exists():
+        with opening.for_writing(config, create=True) as store:
+            probe.request(store)
 
 
 def install(store: Store, scheduler: str, *, wait: bool) -> list[str] | None:

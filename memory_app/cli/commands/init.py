@@ -9,16 +9,17 @@ from cron import schedulers
 from cron.schedulers.base import SchedulerError
 from memory_app import config_writing
 from memory_app.cli import common, outcomes, running
-from memory_app.first_run import survey
-from memory_app.first_run.choices import choose_settings
+from memory_app.first_run import model_choice, survey
+from memory_app.first_run.choices import choose_model, choose_settings
 from memory_app.first_run.dialogue import Dialogue, system_language
 from memory_app.install import installer
 from memory_app.night import scheduling, stages
 from memory_query import render
 from memory_tiered import opening
-from memory_tiered.config import LANGUAGES
+from memory_tiered.config import BACKENDS, LANGUAGES
 from memory_tiered.editing import importing
 from memory_tiered.editing.author import Author
+from memory_tiered.errors import RefusedError
 from memory_tiered.lookup.showing import search
 from memory_tiered.records import entries
 from memory_tiered.report import Report
@@ -28,10 +29,13 @@ from pipelines.models.programs import is_own_home
 
 
 @click.command("init")
-@click.option("--yes", is_flag=True, help="Take the defaults: no model, and nothing is sent anywhere.")
+@click.option("--yes", is_flag=True, help="Take the defaults. Without --model, nothing is sent anywhere.")
+@click.option(
+    "--model", type=click.Choice(BACKENDS, case_sensitive=False), help="The backend that reads your sessions."
+)
 @click.option("--language", type=click.Choice(LANGUAGES), help="Default: the system's.")
 @common.dry_run_option
-def command(yes: bool, language: str | None, dry_run: bool) -> None:
+def command(yes: bool, model: str | None, language: str | None, dry_run: bool) -> None:
     """Set everything up: projects, vault, model, imports, agents, the schedule and a first night."""
     config = common.config()
     talk = Dialogue(language or config.language or system_language(), take_defaults=yes)
@@ -39,9 +43,12 @@ def command(yes: bool, language: str | None, dry_run: bool) -> None:
     # A foreign or damaged store must stop this before anything is written.
     if config.db.exists():
         opening.for_reading(config, dry_run=dry_run).close()
-    config = config_writing.update(config, settings, dry_run=dry_run)
+    choice = choose_model(talk, config_writing.update(config, settings, dry_run=True), model)
+    config = config_writing.update(config, settings | (choice.settings if choice else {}), dry_run=dry_run)
     talk.say("settings", file=config.file)
     store = click.get_current_context().with_resource(opening.for_writing(config, create=True, dry_run=dry_run))
+    if choice and not dry_run:
+        model_choice.put_in_force(talk, config, choice)
     _offer_imports(talk, store)
     _offer_installs(talk, store)
     talk.say("night")
@@ -88,7 +95,7 @@ def _offer_schedule(talk: Dialogue, store: Store) -> None:
         scheduler, wait = schedulers.native(), sys.stdout.isatty()
         talk.say("scheduling", scheduler=scheduler)
         problems = scheduling.install(store, scheduler, wait=wait) or []
-    except SchedulerError as error:
+    except (SchedulerError, RefusedError) as error:
         problems = [str(error)]
     for problem in problems:
         common.warn(problem)

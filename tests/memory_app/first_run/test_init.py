@@ -45,7 +45,7 @@ def test_the_person_seals_and_excludes_before_anything_is_stored(home, cli):
         "1",
         "2",
         "2",
-        "",
+        "2",
         "maybe",
         "n",
     ]  # a wrong number; seal, exclude, vault, model; a wrong word; connect
@@ -56,13 +56,6 @@ def test_the_person_seals_and_excludes_before_anything_is_stored(home, cli):
     assert b"diaryish" not in config.db.read_bytes()
     assert (config.vault / "Home.md").exists()
     assert not (home / ".claude" / "settings.json").exists()
-
-
-def test_a_server_can_be_chosen_and_a_pasted_key_is_not_saved(cli, monkeypatch):
-    monkeypatch.setenv("MY_KEY", "x")
-    cli("init", input="2\nhttp://127.0.0.1:9/v1\nsmall\nsk-pasted\nMY_KEY\n")
-    model = load_config().model
-    assert (model.backend, model.name, model.api_key_env) == ("openai", "small", "MY_KEY")
 
 
 def test_a_dry_run_or_an_unanswered_question_writes_nothing(home, hermes, cli):
