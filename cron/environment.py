@@ -37,15 +37,19 @@ def is_inside_an_agent() -> bool:
     return any(os.environ.get(name) for name in _INSIDE_AN_AGENT)
 
 
+def doubtful(config: Config) -> list[str]:
+    """Those of them that may be a project's."""
+    return account_variables(config) if is_inside_an_agent() else []
+
+
 def needed(config: Config) -> dict[str, str]:
     """What a night needs from this environment."""
-    names = account_variables(config)
-    if names and is_inside_an_agent():
+    if names := doubtful(config):
         raise RefusedError(
             f"Inside an agent, {', '.join(names)} may belong to one project, and every night would use that. "
             "Run this command in a terminal of your own."
         )
-    return Job(config).variables([*PLACE_VARIABLES, *config.key_variables, *names], os.environ)
+    return Job(config).variables([*PLACE_VARIABLES, *config.key_variables, *account_variables(config)], os.environ)
 
 
 def saved(config: Config) -> dict[str, str] | None:
@@ -72,7 +76,7 @@ def remember(config: Config) -> None:
 
 
 def leave_project(config: Config, *, keep: Collection[str] = ()) -> Config:
-    """For a process that a hook started: take the saved variables, and with none of those, call no model."""
+    """For a process that an agent started: take the saved variables, and with none of those, call no model."""
     variables = saved(config)
     if variables is None:
         variables = Job(config).variables(PLACE_VARIABLES, os.environ)

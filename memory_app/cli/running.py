@@ -9,6 +9,7 @@ from subprocess import list2cmdline
 
 import click
 
+from cron import environment
 from cron.runner import Stage, night_lock, run_stages
 from memory_app import logs
 from memory_app.cli import common
@@ -39,7 +40,11 @@ def watch(report: Report) -> Iterator[None]:
         yield
 
 
-def prepare(store: Store) -> None:
+def prepare(store: Store, *, from_hook: bool = False) -> None:
+    if from_hook or environment.doubtful(store.config):
+        store.config = environment.leave_project(store.config)
+        if not from_hook and environment.saved(store.config) is None:
+            common.warn("No model is called: an agent's shell may have one project's provider. Use your own terminal.")
     # A scheduler stops a job as Ctrl-C does, so that the model calls that it started end with it.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if not store.dry_run:

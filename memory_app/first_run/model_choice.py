@@ -39,7 +39,7 @@ def offer(talk: Dialogue, config: Config) -> ModelChoice:
     model_facts.tell_gain_and_cost(talk, config)
     agents = _agents(config)
     options = {agent.backend: model_facts.describe(talk, agent) for agent in agents}
-    if usable := [agent.backend for agent in agents if _can_serve(agent)]:
+    if usable := [agent.backend for agent in agents if agent.can_serve]:
         options[usable[0]] = talk.text("recommended", option=options[usable[0]])
     if len(usable) > 1:
         options["auto"] = talk.text("model_auto")
@@ -103,12 +103,8 @@ def _history(config: Config) -> Counter[str]:
     return Counter(transcript.agent for transcript in survey.transcripts(config))
 
 
-def _can_serve(agent: Account) -> bool:
-    return agent.pays != "google_login"
-
-
 def _auto(talk: Dialogue, config: Config, model: ModelConfig) -> ModelConfig:
-    usable = [agent.backend for agent in _agents(config) if _can_serve(agent)]
+    usable = [agent.backend for agent in _agents(config) if agent.can_serve]
     if not model.main_agent:
         if not usable:
             raise RefusedError(f"No agent that can be the model was found. Install one of {', '.join(AGENT_BACKENDS)}.")

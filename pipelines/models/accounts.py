@@ -45,6 +45,10 @@ class Account:
     sent_to: str = ""  # empty if only the backend knows
     variables: tuple[str, ...] = ()  # the names of those that are set and lead it to this account
 
+    @property
+    def can_serve(self) -> bool:
+        return self.pays != "google_login"
+
 
 def account_of(model: ModelConfig, env: Env) -> Account:
     """For one backend: neither `none` nor `auto`."""

@@ -5,12 +5,10 @@ from pathlib import Path
 
 import click
 
-from cron import environment
 from cron import job as jobs
 from memory_app.cli import common, running
 from memory_app.cli.commands import demo
 from memory_app.night import stages, unattended
-from memory_tiered import opening
 from memory_tiered.config import Config
 from memory_tiered.records import entries
 from pipelines.harvest.sources import find_transcripts
@@ -38,9 +36,8 @@ def _run_due(job: Path | None, from_hook: bool, dry_run: bool, as_json: bool) ->
     with unattended.alarm_on_error():
         if job:
             os.environ.update(jobs.load(job).variables)
-        config = environment.leave_project(common.config()) if from_hook else common.config()
-        store = click.get_current_context().with_resource(opening.for_writing(config, create=True, dry_run=dry_run))
-        running.prepare(store)
+        store = common.open_store(create=True, dry_run=dry_run)
+        running.prepare(store, from_hook=from_hook)
         reports = unattended.run_due(store, scheduled=job is not None)
     if reports or as_json:
         running.print_reports(reports, dry_run=dry_run, as_json=as_json)

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from memory_tiered.config import AGENT_BACKENDS, Config, ModelConfig
 from pipelines.agents import LAYOUTS, Layout
+from pipelines.models.accounts import account_of
 from pipelines.models.base import Backend
 from pipelines.models.programs import find_program
 
@@ -17,7 +18,7 @@ def in_use(model: ModelConfig, env: Mapping[str, str]) -> list[ModelConfig]:
         return [] if model.backend == "none" else [model]
     apart = (model.main_agent, *model.main_also_reads)
     others = [replace(model, backend=agent.name, name="") for agent in available(env) if agent.name not in apart]
-    return [replace(model, backend=model.main_agent), *others]
+    return [replace(model, backend=model.main_agent), *(each for each in others if account_of(each, env).can_serve)]
 
 
 def reader_of(model: ModelConfig, agent: str | None) -> str:

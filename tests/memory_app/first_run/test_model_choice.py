@@ -92,6 +92,9 @@ def test_a_personal_google_login_is_not_recommended(cli, write):
     shown = cli("init", code=1).stdout
     assert "Personal logins no longer work" in shown
     assert "Recommended" not in shown
+    write(".local/bin/claude", AGENT).chmod(0o755)
+    cli("model", "use", "auto")
+    assert [account["backend"] for account in cli.json("model")["accounts"]] == ["claude"]
 
 
 @pytest.mark.parametrize(("locale", "word"), [("C", "Who pays"), ("zh_CN", "费用"), ("ru_RU", "Кто платит")])

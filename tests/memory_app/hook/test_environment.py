@@ -11,6 +11,7 @@ from cron.job import Job
 from memory_app.hook import nights
 from memory_tiered.errors import RefusedError
 from memory_tiered.records import sessions
+from tests.support.commands import Command
 
 PROJECTS = {"ANTHROPIC_BASE_URL": "http://project.invalid", "ANTHROPIC_API_KEY": "project", "HTTPS_PROXY": "project"}
 CLAUDE = f"""#!{sys.executable}
@@ -30,6 +31,10 @@ def config(world, write, monkeypatch):
     return world.store.config
 
 
+def provider_variables(home):
+    return {tuple(map(json.loads(line).get, PROJECTS)) for line in (home / "calls").read_text().splitlines()}
+
+
 @pytest.mark.parametrize("keeper", ["the job", "the choice of model"])
 def test_it_takes_the_saved_variables_and_no_others(config, hook, home, monkeypatch, eventually, world, keeper):
     monkeypatch.setenv("ANTHROPIC_API_KEY", "mine")
@@ -39,8 +44,7 @@ def test_it_takes_the_saved_variables_and_no_others(config, hook, home, monkeypa
         environment.remember(config)
     hook("claude", hook_event_name="SessionStart", env=os.environ | PROJECTS)
     eventually(lambda: world.store.state("night.distill"))
-    calls = [json.loads(line) for line in (home / "calls").read_text().splitlines()]
-    assert {tuple(map(call.get, PROJECTS)) for call in calls} == {(None, "mine", None)}
+    assert provider_variables(home) == {(None, "mine", None)}
 
 
 def test_with_none_saved_it_calls_no_model_and_the_sessions_wait(config, hook, home, eventually, world):
@@ -48,6 +52,16 @@ def test_with_none_saved_it_calls_no_model_and_the_sessions_wait(config, hook, h
     eventually(lambda: not nights.is_overdue(world.store.conn))
     assert not (home / "calls").exists()
     assert len(sessions.awaiting_model(world.store)) == 1
+
+
+def test_so_does_a_night_that_the_agent_runs_in_its_shell(config, home, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "mine")
+    in_the_agent = os.environ | PROJECTS | {"CLAUDECODE": "1"}
+    assert "No model is called" in Command("memory-tiered")("run", env=in_the_agent).stderr
+    assert not (home / "calls").exists()
+    environment.remember(config)
+    Command("memory-tiered")("run", env=in_the_agent)
+    assert provider_variables(home) == {(None, "mine", None)}
 
 
 def test_a_projects_variables_are_not_saved_from_inside_an_agent(config, monkeypatch):
