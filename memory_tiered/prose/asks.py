@@ -58,7 +58,7 @@ class Ask:
         objects = self.step.opens_with(Cue.OBJECTION)
         told = [each for each in self.said if (objects or _overrules(each)) and not (each.asks or each.introduces)]
         text = joined(each.text for each in told[:2])
-        return text if size(text) >= _FEWEST_WORDS or names(text) else ""
+        return text if size(text) > _FEWEST_WORDS or names(text) else ""
 
 
 def _as_order(whole: Sentence) -> Sentence:

@@ -109,7 +109,7 @@ def _is_statement(sentence: Sentence, is_asked: bool, is_polite: bool) -> bool:
 def _is_clear(sentence: Sentence, is_asked: bool) -> bool:
     if sentence.has(Cue.DANGLING, Cue.LEANS):
         return False
-    return is_asked or (size(sentence.text) <= _MOST_WORDS and not sentence.has(Cue.LOOKS))
+    return is_asked or (size(sentence.text) <= _MOST_WORDS and not sentence.has(Cue.LOOKS, Cue.RELATIVE))
 
 
 def _gives_reason(sentence: Sentence, rule: Sentence) -> bool:

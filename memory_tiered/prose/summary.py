@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import islice, takewhile
+from itertools import accumulate, islice, takewhile
 
 from memory_tiered.prose import cues
 from memory_tiered.prose.asks import Ask, opening_plan
@@ -12,6 +12,7 @@ from memory_tiered.prose.sentences import Sentence, finished, joined, plain, sen
 from memory_tiered.prose.voice import error_message
 from memory_tiered.text import outline
 from memory_tiered.text.cleaning import language_of, one_line, shorten
+from memory_tiered.text.splitting import split
 from memory_tiered.transcript import Summary, Turn
 
 _TITLE = 80
@@ -23,6 +24,8 @@ _ENDS = 2  # exchanges
 _FILES = 4
 _FAILURES = 20
 _FEWEST_WORDS = 4
+_STUMP = 2  # words at most, as in "Tests pass"
+_WORTH_CUTTING = 70  # characters; a sentence that has less room is left out
 _PASSED = ("✔", "✓", "ok ")  # a passing test may have "error" in its name
 _CHANGED = {"en": "Changed", "zh": "改动", "ru": "Изменены"}
 _LATER_PASSED = {"en": "later passed", "zh": "后已通过", "ru": "затем прошло"}
@@ -129,9 +132,8 @@ def _telling(reply: Step) -> list[Sentence]:
         sentence = whole.after(Cue.FILLER, Cue.CONCESSION, Cue.MYSELF).before(Cue.ASIDE)
         words = size(sentence.text)
         is_full = words >= (2 * _FEWEST_WORDS if sentence.introduces else _FEWEST_WORDS)
-        if not (is_full or (words > 1 and sentence.has(Cue.APPLIED, Cue.SUCCESS)) or (words and len(said) == 1)):
-            continue
-        if not sentence.asks and not sentence.has(Cue.NARRATION, Cue.ECHO):
+        is_enough = is_full or (words > _STUMP and (len(said) == 1 or sentence.has(Cue.APPLIED)))
+        if is_enough and not sentence.asks and not sentence.has(Cue.NARRATION, Cue.ECHO):
             found.append(_with_list(sentence, said[n + 1 :]) if sentence.introduces else sentence)
     return found
 
@@ -153,6 +155,7 @@ def _gist(telling: Sequence[Sentence]) -> str:
 
 def _done(reports: Sequence[_Report], files: Sequence[str], commits: Sequence[str], language: str) -> list[str]:
     """Commits say it best. Without them, the agent's first report does; its last is the ending."""
+    commits = [subject for subject in commits if size(subject.rpartition(": ")[2]) > 1]  # "Init", "chore: wip"
     work = list(commits) if len(commits) <= 3 else [commits[0], *commits[-2:]]
     if not work:
         early = [each for report in reports[:-1] for each in report if not each.has(Cue.DANGLING)]
@@ -197,7 +200,14 @@ def _cut(texts: Sequence[str], room: int) -> str:
     """The first text matters most, and a later one is left out rather than cut to a stump."""
     texts = texts[: max(room // 55, 1)] if len(" ".join(texts)) > room else texts
     rooms = _shared(room - len(texts) + 1, [(len(text), 1 if n else 2) for n, text in enumerate(texts)])
-    return " ".join(shorten(text, own) for text, own in zip(texts, rooms, strict=True)).replace("。 ", "。")
+    kept = [_within(text, own) for text, own in zip(texts, rooms, strict=True)]
+    return " ".join(filter(None, kept)).replace("。 ", "。") or shorten(texts[0], room)
+
+
+def _within(text: str, room: int) -> str:
+    """Its first sentences. The last of them is cut short only if enough of it is left to say something."""
+    whole = max(takewhile(lambda start: len(start.rstrip()) <= room, accumulate(split(text))), key=len, default="")
+    return shorten(text, room) if room - len(whole) >= _WORTH_CUTTING else whole.rstrip()
 
 
 def _shared(room: int, wishes: Iterable[tuple[int, int]]) -> list[int]:

@@ -41,6 +41,7 @@ class Cue(StrEnum):
     ERRAND = auto()  # where a rule turns into an order for the task
     TAG = auto()  # a closing "ok?" that asks nothing
     LEANS = auto()  # a word that needs the surrounding talk
+    RELATIVE = auto()  # sets something against how things were a moment ago
     LOOKS = auto()  # about how one screen looks
     NO_RULE = auto()  # looks like a rule and is none
     REPORTED = auto()  # passes on what someone else says
@@ -57,7 +58,6 @@ class Cue(StrEnum):
     ASIDE = auto()  # where a statement turns into narration
     CONCESSION = auto()  # an opening that grants the person's point
     APPLIED = auto()  # a change that was made
-    SUCCESS = auto()
     ECHO = auto()  # repeats a rule file or recalled memory
 
 

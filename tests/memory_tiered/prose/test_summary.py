@@ -96,3 +96,16 @@ def test_the_title_is_the_best_name_at_hand(talk, name, prompt, commits, title):
 def test_a_sentence_that_ends_in_a_colon_keeps_its_list(talk):
     turns = talk("P: Write the release notes.", "A: Much better. Added a section with:\n- faster search\n- dark mode")
     assert outline.read(summarise(turns, "", [], []).text)["ended"].startswith("Added a section with: faster search")
+
+
+def test_a_line_is_left_out_rather_than_printed_as_a_stump(talk):
+    turns = talk("P: Set up the billing service.", "A: Done.", "P: No, this is fine.", "A: Tests pass.")
+    assert summarise(turns, "", [], ["Init", "chore: wip"]).text == "Asked: Set up the billing service."
+
+
+def test_a_summary_that_runs_out_of_room_ends_with_a_whole_sentence(talk):
+    step = "Move the {} tables of the billing service to the new schema and keep their indexes."
+    prose = " ".join(step.format(name) for name in ("invoice", "refund", "ledger"))
+    turns = talk(f"P: {prose}", "T: make db\nError: " + "no room " * 11, f"P: No. {prose}", f"A: {prose}")
+    parts = outline.read(summarise(turns, "", ["schema.sql"], [step.format("audit")]).text)
+    assert parts["asked"] == step.format("invoice")
