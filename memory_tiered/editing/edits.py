@@ -80,11 +80,12 @@ def _still_ahead(expires: str | None, day: str) -> str | None:
     return expires if expires and expires > day else None
 
 
-def end(store: Store, author: Author, entry_id: str, *, expect: int | None = None) -> Entry:
+def end(store: Store, author: Author, entry_id: str, *, since: str | None = None, expect: int | None = None) -> Entry:
     """It no longer holds. It stays in the history and in the past."""
     with store.write():
         entry = _editable(store, author, entry_id, expect)
-        return versions.revise(store, entry.id, "end", author.actor, status="ended", pinned=False, date=store.today())
+        day = since or store.today()
+        return versions.revise(store, entry.id, "end", author.actor, status="ended", pinned=False, date=day)
 
 
 def merge(store: Store, author: Author, keep_id: str, other_id: str, *, expect: int | None = None) -> Entry:

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from datetime import date, timedelta
 
+from memory_tiered.clock import local_day
 from memory_tiered.editing import adding, edits
 from memory_tiered.editing.author import Author
 from memory_tiered.errors import RefusedError
@@ -80,12 +81,24 @@ def _carry_out(store: Store, author: Author, doubt: Doubt, effect: str, text: st
     elif effect == "merge":
         edits.merge(store, author, doubt.entries[0].id, doubt.entries[1].id)
     elif doubt.entry:
-        _edit(store, author, doubt.entry, effect, text or doubt.detail.get("text", ""))
+        # If the newer of two is the outdated one, nothing tells since when.
+        since = store.today() if effect == "end_first" else _day_of_change(store, doubt)
+        _edit(store, author, doubt.entry, effect, text or doubt.detail.get("text", ""), since)
         if doubt.other and effect in ("end_other", "change_both"):
-            edits.end(store, author, doubt.other.id)
+            edits.end(store, author, doubt.other.id, since=since)
 
 
-def _edit(store: Store, author: Author, entry: Entry, effect: str, text: str) -> None:
+def _day_of_change(store: Store, doubt: Doubt) -> str:
+    """The day on which the person said what the question shows. The answer only confirms it."""
+    days = [each.date for each in doubt.entries]
+    if doubt.turn and (turn := sessions.turn(store, doubt.turn)):
+        days.append(local_day(turn.time))
+    elif doubt.kind != "conflict":
+        return store.today()
+    return min(max(days), store.today())
+
+
+def _edit(store: Store, author: Author, entry: Entry, effect: str, text: str, since: str) -> None:
     match effect:
         case "adopt" if author.actor == "person":
             versions.revise(store, entry.id, "confirm", author.actor, origin="said")
@@ -96,12 +109,12 @@ def _edit(store: Store, author: Author, entry: Entry, effect: str, text: str) ->
         case "pin":
             edits.set_pinned(store, author, entry.id, True)
         case "end" | "end_first":
-            edits.end(store, author, entry.id)
+            edits.end(store, author, entry.id, since=since)
         case "retract":
             # With its date left alone, the text is never given as the past.
             versions.revise(store, entry.id, "end", author.actor, status="ended", pinned=False)
         case "change" | "change_both" | "take_note":
-            edits.change(store, author, entry.id, text)
+            edits.change(store, author, entry.id, text, since=since)
 
 
 def _release(store: Store, author: Author, entry: Entry) -> None:

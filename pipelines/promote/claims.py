@@ -11,6 +11,7 @@ from memory_tiered.records.entries import Actor
 from memory_tiered.records.sessions import StoredSession
 from memory_tiered.storage.store import Store, hashed
 from memory_tiered.text.related import Related
+from memory_tiered.text.relative_days import anchored
 from memory_tiered.transcript import Citation, Turn
 from pipelines.meaning.promoting import Meanings
 from pipelines.promote.proposals import Proposal
@@ -78,8 +79,16 @@ def claim_of(store: Store, proposal: Proposal, actor: Actor) -> Claim | None:
     turns = [turn for citation in proposal.citations if (turn := sessions.turn(store, citation.turn))]
     if not turns or len(turns) < len(proposal.citations) or not all(turn.independent for turn in turns):
         return None
-    claim = Claim(proposal, actor, sessions.get(store, turns[0].entry), tuple(turns))
+    claim = Claim(_with_days(proposal, turns), actor, sessions.get(store, turns[0].entry), tuple(turns))
     return replace(claim, is_anew=old_extracts.is_retired(store, entries.with_key(store, claim.key)))
+
+
+def _with_days(proposal: Proposal, turns: list[Turn]) -> Proposal:
+    """A relative day counts from the turn that named it, which need not be the last."""
+    quoted = [(local_day(turn.time), each.quote) for turn, each in zip(turns, proposal.citations, strict=True)]
+    said = next((day for day, quote in quoted if anchored(quote, day) != quote), quoted[0][0])
+    text, title, short = (anchored(each, said) for each in (proposal.text, proposal.title, proposal.short))
+    return replace(proposal, text=text, title=title, short=short)
 
 
 def keep(store: Store, claim: Claim, status: pending.Status) -> None:

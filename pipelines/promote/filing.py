@@ -12,6 +12,7 @@ from memory_tiered.review import questions
 from memory_tiered.storage.store import Store
 from memory_tiered.text import guard, likeness, rewording
 from memory_tiered.text.overlap import text_overlap
+from memory_tiered.text.relative_days import anchored
 from pipelines.meaning.promoting import Meanings
 from pipelines.promote.claims import Candidates, Claim, recurs
 
@@ -174,6 +175,7 @@ class Filer:
         confirmed = self.confirm(lesson, claim)
         if confirmed is None or not versions.is_open_to_night(self.store, confirmed):
             return confirmed
+        text, short = anchored(text, claim.day), anchored(short, claim.day)
         return versions.revise(
             self.store,
             lesson.id,

@@ -2,8 +2,9 @@
 
 import pytest
 
+from memory_tiered.editing.author import Author
 from memory_tiered.report import Report
-from memory_tiered.review import questions
+from memory_tiered.review import answers, questions
 from memory_tiered.transcript import Citation
 from pipelines.promote import claims
 from pipelines.promote.filing import Filer
@@ -178,3 +179,60 @@ def test_a_refinement_joins_the_triggers_and_takes_no_stale_short_form(world, fi
     with world.store.write():
         lesson = filer.refine(lesson, said, "Tag the docker images with the date and the hash.", short)
     assert (lesson.short, lesson.triggers) == (short, ("path:Dockerfile", "command:docker tag"))
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Remember that the billing freeze starts tomorrow.",
+        "记住：账单系统的冻结期明天开始。",
+        "Запомни: заморозка биллинга начинается завтра.",
+    ],
+)
+def test_the_day_is_in_the_lesson(world, said):
+    world.talk("a", said, "Noted.", day="2026-03-03")
+    world.night()
+    world.talk("a", "Now rename the cart module.", day="2026-03-09")
+    world.night()
+    (text,) = world.lesson_texts()
+    assert "2026-03-04" in text
+
+
+def test_a_day_that_a_model_left_relative_is_made_plain(world, filer):
+    lesson = file(world, filer, "The freeze starts tomorrow.", 2, short="Freeze from tomorrow")
+    assert (lesson.text, lesson.short) == ("The freeze starts on 2026-03-19.", "Freeze from 2026-03-19")
+
+
+def test_a_correction_replaces_a_fact_in_search(world, query):
+    world.talk("a", "Remember that our object store is MinIO.", "Noted.", day="2026-03-03")
+    world.talk("b", "Correction: our object store is Ceph, not MinIO.", "Noted.", day="2026-03-09")
+    world.night()
+    (text,) = world.lesson_texts()
+    assert "Ceph" in text
+    assert "Ceph" in query.json("search", "object store")[0]["text"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "answer"),
+    [
+        ("conflict", "yes"),
+        ("conflict", "changed to Port 82."),
+        ("contradicted", "no"),
+        ("contradicted", "changed to Port 82."),
+    ],
+)
+def test_a_change_holds_from_the_day_it_was_said(world, query, kind, answer):
+    world.move_to("2026-12-25")
+    old = world.add("The API is on port 80.", since="2026-12-01")
+    session = world.say("The API is on port 81.", days_ago=7)
+    if kind == "conflict":
+        questions.ask(world.store, kind, old, world.get(world.learn_from(session, "The API is on port 81.")))
+    else:
+        questions.ask(world.store, kind, old, turn=f"{session}.1", detail={"text": "The API is on port 81."})
+    answers.apply(world.store, Author(), questions.waiting(world.store)[0].id, answer)
+    held = {
+        day: [hit["text"] for hit in query.json("search", "port", "--tier", "L2", "--as-of", f"2026-12-{day}")]
+        for day in (17, 18)
+    }
+    assert held[17] == [old.text]
+    assert held[18] == {"yes": ["The API is on port 81."], "no": []}.get(answer, ["Port 82."])
