@@ -86,7 +86,7 @@ def _claude(shell: Env) -> Account:
         is_mid_priced=not is_foreign,
         pays="cloud" if cloud else "key" if key else "login",
         key_variable="" if cloud else key,
-        sent_to=cloud or _host(env.get("ANTHROPIC_BASE_URL", "")) or "Anthropic",
+        sent_to=cloud or _host(env.get("ANTHROPIC_BASE_URL", "")) or ("" if settings is None else "Anthropic"),
         variables=tuple(name for name in names if name not in own),  # it reads those by itself
     )
 
@@ -104,7 +104,7 @@ def _codex(env: Env) -> Account:
         name,
         pays="key" if keys else "login",
         key_variable=next(iter(keys), ""),
-        sent_to=_host(url) or ("OpenAI" if provider in ("", "openai") else provider),
+        sent_to=_host(url) or ("OpenAI" if settings is not None and provider in ("", "openai") else provider),
         variables=keys + _set(env, "OPENAI_BASE_URL"),
     )
 

@@ -19,10 +19,11 @@ BEDROCK = {"AWS_PROFILE": "work", "CLAUDE_CODE_USE_BEDROCK": "1"}
     ("backend", "file", "text", "env", "expected"),
     [
         ("claude", CLAUDE, '{"model": "fable"}', {}, ("sonnet", "login", "Anthropic")),
-        ("claude", CLAUDE, "{broken", {"ANTHROPIC_API_KEY": "k"}, ("sonnet", "key", "Anthropic")),
+        ("claude", CLAUDE, "{broken", {"ANTHROPIC_API_KEY": "k"}, ("sonnet", "key", "")),
         ("claude", CLAUDE, "[]", BEDROCK, ("sonnet", "cloud", "Amazon Bedrock")),
         ("claude", CLAUDE, OTHER_MAKER, {}, ("q3", "login", "llm.example")),
-        ("codex", CODEX, "= broken", {}, ("", "login", "OpenAI")),
+        ("codex", CODEX, "= broken", {}, ("", "login", "")),
+        ("codex", CODEX, 'model = "m"', {}, ("m", "login", "OpenAI")),
         ("codex", CODEX, OWN_SERVER, {"BOX": "k"}, ("m", "key", "box:1")),
         ("gemini", GEMINI, GOOGLE_LOGIN, {}, ("flash", "google_login", "Google")),
         ("gemini", GEMINI, GOOGLE_LOGIN, {"GOOGLE_CLOUD_PROJECT": "p"}, ("flash", "login", "Google")),
