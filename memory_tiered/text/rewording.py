@@ -61,7 +61,8 @@ def is_altered(a: str, b: str) -> bool:
     gone, come, is_swap = changes[0]
     kept = sum(word.weight for word in ours.words) - gone
     is_small = max(gone, come) <= min(kept, _MOST_CHANGED) and gone + come < _MOST_CHANGED * 2
-    return is_swap and is_small
+    # What is put in front governs the rest, as in "skip tagging". What is added further on is more often a detail.
+    return is_small and (is_swap or ours.terms[:1] != theirs.terms[:1])
 
 
 def is_extended(a: str, b: str) -> bool:

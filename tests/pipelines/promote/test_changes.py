@@ -121,7 +121,7 @@ def test_a_word_that_no_table_knows_adds_no_evidence(world, filer, old, new):
     file(world, filer, old, 5)
     file(world, filer, new)
     assert counted(world) == [(old, 1), (new, 1)]
-    assert len(world.review()) == 1
+    assert [question.kind for question in world.review()] == ["conflict"]
 
 
 @pytest.mark.parametrize(
