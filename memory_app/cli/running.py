@@ -13,7 +13,7 @@ from cron import environment
 from cron.runner import Stage, night_lock, run_stages
 from memory_app import logs
 from memory_app.cli import common
-from memory_app.health.catching_up import catch_up_advice
+from memory_app.health.unread import catch_up_advice
 from memory_tiered.config import Config
 from memory_tiered.records import entries
 from memory_tiered.report import Report

@@ -10,7 +10,7 @@ from typing import Any
 from cron import job as jobs
 from cron import schedulers, timetable
 from memory_app.findings import Finding
-from memory_app.health.catching_up import catch_up_advice
+from memory_app.health.unread import catch_up_advice
 from memory_tiered.clock import days_between, to_time
 from memory_tiered.errors import MemoryTieredError
 from memory_tiered.records import entries, pending, runs, sessions, usage

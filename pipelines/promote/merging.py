@@ -15,7 +15,7 @@ from pipelines.models.tasks import About, Errand, Scope, Task, size_of
 from pipelines.promote import claims
 from pipelines.promote.claims import Claim
 from pipelines.promote.filing import Filer
-from pipelines.promote.grounding import LONGEST_LESSON, invents_code
+from pipelines.promote.grounding import LONGEST_LESSON, invents_code, short_form
 from pipelines.promote.shapes import Comparison, MergeReply
 
 PROPOSALS_PER_REQUEST = 70
@@ -164,7 +164,7 @@ class _Applier:
         if conflicts:
             return self.filer.oppose(other, claim)
         if refines:
-            return self.filer.refine(other, claim, text)
+            return self.filer.refine(other, claim, text, short_form(verdict.short, text))
         return self.filer.confirm(other, claim)
 
     def _standing(self, label: str) -> Claim | Entry | None:
