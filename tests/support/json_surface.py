@@ -7,8 +7,10 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from memory_tiered.records import evidence
 from tests.support.commands import Command, InProcess
 from tests.support.released import unpack_store
+from tests.support.stores import open_store
 from tests.support.surface import with_mcp_client
 
 # The keys of these objects are data, such as the names of agents. Each is written as *.
@@ -136,7 +138,9 @@ def _fill(cli):
     _write_session(now - timedelta(hours=1))
     day = (now - timedelta(hours=1)).date()
     first, second = (cli.json("add", f"Priya runs the API on port {port}")["id"] for port in (80, 81))
-    cli("add", "Keep each change small", "--tier", "L3", "--since", day)
+    principle = cli.json("add", "Keep each change small", "--tier", "L3", "--since", day)
+    with open_store() as store:
+        evidence.rest_on(store, principle["id"], [first])
     fix = cli.json("add", "The build hung on a stale lock. Fix: delete it", "--kind", "fix", "--since", day)
     cli("merge", fix["id"], "L2-8")  # the brief lists only a fix that has evidence
     cli("correct", "L1-5", "Asked: Rename a column\nOpen: Drop the old one")
