@@ -12,18 +12,11 @@ from datetime import date
 from memory_query import records, render, store
 from memory_query.search import search
 
-USAGE = """Search the memory that your agents share. It is only read, never changed.
-
-  memory_query search KEYWORD... [--tier L1|L2|L3] [--project P] [--agent A]
-                                 [--since DATE] [--as-of DATE] [--limit N]
-  memory_query show ID           the whole entry and its evidence; for a turn, its neighbours too
-  memory_query principles        the principles, by category
-
-Each takes --json and --db FILE. A date is YYYY-MM-DD. Put -- before a keyword that starts with a dash."""
-
 _FILTERS = ("--tier", "--project", "--agent", "--since", "--as-of", "--limit")
 _TAKES = {"--tier": "L1, L2 or L3", "--limit": "a whole number, 1 or more"}
-_COMMANDS = {"search": range(1, sys.maxsize), "show": range(1, 2), "principles": range(1)}  # words that each takes
+_COMMANDS = {"search": _FILTERS, "show": (), "principles": (), "recent": ("--project", "--limit")}
+_WORDS = {"search": range(1, sys.maxsize), "show": range(1, 2)}  # how many a command takes, if any
+_NOTHING = {"search": "No hits. Try other or fewer words.", "principles": "No principles yet."}
 
 
 class UsageError(Exception):
@@ -40,7 +33,7 @@ def main(argv: list[str] | None = None) -> int:
         # Under a locale that is not UTF-8, Python leaves the bytes that it cannot decode as surrogates.
         given = [word.encode(errors="surrogateescape").decode(errors="replace") for word in sys.argv[1:]]
         words, options = _parse(given if argv is None else argv)
-        lines = [USAGE] if "--help" in options else _run(words[0], words[1:], options)
+        lines = _run(words, options)
         print("".join(line + "\n" for line in lines), end="", flush=True)
     except (UsageError, store.QueryError) as error:
         print(f"memory_query: {render.one_line(str(error))}", file=sys.stderr)
@@ -68,9 +61,9 @@ def _parse(argv: list[str]) -> tuple[list[str], dict[str, str]]:
             raise UsageError(f"Unknown option {word}. To search for it, put -- before it. See --help.")
         else:
             words.append(word)
-    fits = words and len(words) - 1 in _COMMANDS.get(words[0], ())
-    if "--help" not in options and not (fits and (words[0] == "search" or options.keys().isdisjoint(_FILTERS))):
-        raise UsageError("Give `search KEYWORD...`, `show ID` or `principles`. See --help.")
+    fits = words and words[0] in _COMMANDS and len(words) - 1 in _WORDS.get(words[0], [0])
+    if "--help" not in options and not (fits and options.keys() <= {*_COMMANDS[words[0]], "--json", "--db"}):
+        raise UsageError(f"Give one of {', '.join(_COMMANDS)}, with only what it takes. See --help.")
     return words, options
 
 
@@ -86,41 +79,40 @@ def _checked(name: str, value: str) -> str:
     return value.upper() if name == "--tier" else value
 
 
-def _run(command: str, words: list[str], options: dict[str, str]) -> list[str]:
+def _run(words: list[str], options: dict[str, str]) -> list[str]:
+    if "--help" in options:
+        with open(os.path.join(os.path.dirname(__file__), "usage.txt"), encoding="utf-8") as file:
+            return file.read().splitlines()
     path = options.get("--db") or store.default_path()
     conn = store.connect(path)
     try:
         conn.execute("BEGIN")  # one view of the store, whatever a writer does meanwhile
-        here = store.project_at(conn, os.curdir)
-        if command == "search":
-            return _search(conn, " ".join(words), options, here)
-        if command == "show":
-            entry = records.show(conn, words[0], here)
-            return _json(entry) if "--json" in options else render.entry_lines(entry)
-        found = records.principles(conn, here)
-        if not found:
-            print("No principles yet.", file=sys.stderr)
-        return _json(found) if "--json" in options else render.principle_lines(found)
+        found, lines = _answer(conn, words[0], " ".join(words[1:]), options)
     except sqlite3.Error as error:
         raise store.explain(error, path) from None
     finally:
         conn.close()
-
-
-def _search(conn: sqlite3.Connection, text: str, options: dict[str, str], here: str | None) -> list[str]:
-    filters = {name[2:].replace("-", "_"): options.get(name) for name in _FILTERS if name != "--limit"}
-    folder = os.path.expanduser(options.get("--project", ""))
-    if folder.startswith(".") or os.path.isabs(folder):
-        filters["project"] = store.project_at(conn, folder) or folder
-    hits = search(conn, text, here=here, limit=int(options.get("--limit", 10)), **filters)
-    if not hits:
-        print("No hits. Try other or fewer words.", file=sys.stderr)
-    if "--json" in options:
-        return _json([records.record(conn, hit.id, hit.row["version"]) for hit in hits])
-    return render.hit_lines(hits, None if "--limit" in options else render.BUDGET)
-
-
-def _json(value: object) -> list[str]:
+    if not found:
+        print(_NOTHING.get(words[0], "Nothing here yet."), file=sys.stderr)
+    if "--json" not in options:
+        return lines
     import json  # slow to import, and most searches print plain text
 
-    return [json.dumps(value, ensure_ascii=False)]
+    return [json.dumps(found, ensure_ascii=False)]
+
+
+def _answer(conn: sqlite3.Connection, command: str, text: str, options: dict[str, str]) -> tuple[object, list[str]]:
+    """What was found, and its plain text."""
+    here, project = store.project_at(conn, os.curdir), store.project_meant(conn, options.get("--project"))
+    limit = int(options.get("--limit", 0))
+    if command == "show":
+        return (entry := records.show(conn, text, here)), records.entry_lines(entry)
+    if command == "principles":
+        return (found := records.principles(conn, here)), records.principle_lines(found)
+    if command == "recent":
+        return (found := records.recent(conn, here, project, limit)), records.session_lines(found)
+    filters = {name[2:].replace("-", "_"): options.get(name) for name in ("--tier", "--agent", "--since", "--as-of")}
+    hits = search(conn, text, here=here, limit=limit or 10, project=project, **filters)
+    if "--json" in options:
+        return [records.record(conn, hit.id, hit.row["version"]) for hit in hits], []
+    return hits, render.hit_lines(hits, None if limit else render.BUDGET)

@@ -21,7 +21,7 @@ _RESTATED, _REPEATED = 0.6, 0.85  # shares of terms in common
 
 # Of the passages that a subquery has `found`, those that the seals and the filters let through.
 FILTERED = f"""
-SELECT *, worth * coalesce(0.9 + 0.4 * (project = :here), 1) AS worth_here,
+SELECT *, worth * coalesce(0.9 + 0.4 * (project = :here), 1) AS worth_here, nullif(project, :here) AS elsewhere,
        CASE WHEN :as_of IS NULL THEN current ELSE date <= :as_of AND :as_of < coalesce(until, 'never') END
        AND :day < coalesce(expires, 'never') AS holds
 FROM ({{}}) CROSS JOIN index_candidates ON passage = found
@@ -33,6 +33,7 @@ _CANDIDATES = FILTERED.format(f"""
 SELECT * FROM (SELECT rowid AS found, bm25(index_terms) * (1 + (rowid >= {FIRST_LESSON})) AS bm25
                FROM index_terms WHERE index_terms MATCH :match ORDER BY rowid DESC LIMIT :newest)
 ORDER BY bm25, found DESC LIMIT -1""")
+_LESSONS = FILTERED.format(f"SELECT id AS found FROM index_passages WHERE id >= {FIRST_LESSON}")
 
 
 class Hit:
@@ -60,6 +61,9 @@ def search(
     if len(text) > _LONGEST:
         raise QueryError(f"The query has {len(text):,} characters, and the limit is {_LONGEST:,}. Give a few keywords.")
     values, terms = filter_values(here, filters), read_terms(conn, text)
+    if not terms and text.strip() and text.isprintable():  # only signs, such as && or $?, which the index leaves out
+        rows = conn.execute(f"{_LESSONS} AND instr(text, :signs)", {**values, "signs": text.strip()})
+        return _select([Hit(row, set(), row["worth_here"], 1) for row in rows], limit)
     return _select(_find(conn, terms, values, limit) or _find(conn, respell(conn, terms), values, limit), limit)
 
 

@@ -81,6 +81,12 @@ def project_at(conn: sqlite3.Connection, folder: str | os.PathLike[str]) -> str 
     return None
 
 
+def project_meant(conn: sqlite3.Connection, typed: str | None) -> str | None:
+    """The project that --project names: a name, or a folder such as `.`."""
+    folder = os.path.expanduser(typed or "")
+    return (project_at(conn, folder) if folder.startswith(".") or os.path.isabs(folder) else None) or typed
+
+
 def _repository_of_worktree(folder: str) -> str:
     try:
         with open(os.path.join(folder, ".git"), encoding="utf-8") as file:

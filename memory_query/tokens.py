@@ -4,7 +4,7 @@ import os
 import unicodedata
 from collections.abc import Callable
 from functools import cache
-from itertools import groupby, repeat
+from itertools import groupby
 
 # Raise this whenever a text would give other terms than before. The next write then rebuilds the index.
 VERSION = "3"
@@ -24,22 +24,13 @@ _PLAIN = {**dict.fromkeys(_OPTIONAL), **str.maketrans("ıłøđةىँ", "ilodه
 def _read_tables() -> dict[str, dict[str, str]]:
     tables: dict[str, dict[str, str]] = {}
     with open(os.path.join(os.path.dirname(__file__), "languages.txt"), encoding="utf-8") as file:
-        for line in file:
-            if line.strip() and not line.startswith("#"):
-                name, _, items = line.partition(":")
-                parts = items.replace(">", " ").split()
-                pairs = zip(parts[::2], parts[1::2]) if ">" in items else zip(parts, repeat(""))
-                tables.setdefault(name, {}).update(pairs)
+        for name, _, items in (line.partition(":") for line in file if not line.startswith("#")):
+            tables.setdefault(name, {}).update(item.partition(">")[::2] for item in items.split())
     return tables
 
 
 _TABLES = _read_tables()
 STOP_WORDS = _TABLES["stop"].keys()
-
-
-def terms(text: str) -> list[str]:
-    """The stems of a text's words, in order, without stop words."""
-    return [stem(word) for word in words(text) if word not in STOP_WORDS]
 
 
 def words(text: str) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from memory_app.mcp.base import Id, Tools, entry_line, listed
-from memory_query import render
+from memory_query import records, render
 from memory_tiered import opening
 from memory_tiered.errors import RefusedError
 from memory_tiered.lookup import entities, showing
@@ -46,13 +46,13 @@ class ReadingTools(Tools):
     def show(self, id: Id) -> str:
         """One whole entry, with its version and the words that it rests on. A turn comes with its neighbours."""
         with opening.for_search(self.config()) as store, store.snapshot():
-            text = "\n".join(render.entry_lines(showing.in_full(store, id)))
+            text = "\n".join(records.entry_lines(showing.in_full(store, id)))
         return text if len(text) <= _PAGE else f"{text[:_PAGE]}…\nCut here. Show one turn to read on from it."
 
     def principles(self) -> str:
         """The user's principles, by category. A "draft theme" is still to be worded, with `write_principle`."""
         with opening.for_search(self.config()) as store, store.snapshot():
-            return "\n".join(render.principle_lines(showing.principles(store))) or "No principles yet."
+            return "\n".join(records.principle_lines(showing.principles(store))) or "No principles yet."
 
     def entity(self, name: Annotated[str, Field(description="A person, project, tool or service.")]) -> str:
         """Everything that the memory holds about one name, under any of its aliases: principles, lessons, sessions."""

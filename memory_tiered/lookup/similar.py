@@ -4,13 +4,12 @@ import json
 from collections import defaultdict
 from functools import lru_cache
 
-from memory_query import tokens
 from memory_query.search import FIRST_LESSON
 from memory_query.store import VISIBLE
 from memory_tiered.records import entries
 from memory_tiered.records.entries import Entry
 from memory_tiered.storage.store import Store, hashed
-from memory_tiered.text import statements
+from memory_tiered.text import index_text, statements
 from memory_tiered.text.likeness import compare
 
 _TERMS = 24  # of a long text, this many are looked up
@@ -41,7 +40,7 @@ def nearest(
     """Lessons or principles that may be about the same thing, closest first. Sealed ones only of `project`."""
     store.flush()
     votes: defaultdict[int, float] = defaultdict(float)
-    for term in list(dict.fromkeys(tokens.terms(text)))[:_TERMS]:
+    for term in list(dict.fromkeys(index_text.terms(text)))[:_TERMS]:
         rows = store.conn.execute(
             "SELECT rowid FROM index_terms WHERE index_terms MATCH ? AND rowid >= ? ORDER BY rowid DESC LIMIT ?",
             (f'body: "{term}"', FIRST_LESSON, _POSTINGS),

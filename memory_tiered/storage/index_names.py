@@ -5,7 +5,7 @@ import re
 import sqlite3
 from collections.abc import Collection, Iterator
 
-from memory_query import tokens
+from memory_tiered.text import index_text
 from memory_tiered.text.names import KNOWN, aliases_in, folded, mentions, names_in
 
 # A fix is about its error, whichever tools it names on the way.
@@ -30,7 +30,7 @@ def update(conn: sqlite3.Connection, entries: Collection[str] | None = None) -> 
 
 def _rows(entry: str, text: str) -> Iterator[tuple[str, str, str, bool, str, bool]]:
     for name, kind in _subjects(text):
-        if terms := tokens.terms(name.lower()):
+        if terms := index_text.terms(name.lower()):
             ordinary = not mentions(name.lower(), name)
             # Only its start, which a Russian ending leaves alone.
             capital = name[:3] if (ordinary or kind == "name") and name[0].isupper() else ""

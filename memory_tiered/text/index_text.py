@@ -36,6 +36,11 @@ _MONTHS = (
 )  # fmt: skip
 
 
+def terms(text: str) -> list[str]:
+    """The stems of a text's words, in order, without stop words."""
+    return [tokens.stem(word) for word in tokens.words(text) if word not in tokens.STOP_WORDS]
+
+
 def narrates(text: str) -> bool:
     return bool(_NARRATION.search(text.lower()))
 
@@ -63,7 +68,7 @@ def body_and_aliases(text: str, labels: str = "") -> tuple[str, str]:
 def setting(day: str, project: str | None) -> str:
     """The words by which a query may name a day or a project."""
     month = _MONTHS[int(day[5:7]) - 1]
-    return " ".join(tokens.terms(f"{day} {month} {day[8:].lstrip('0')} {project or ''}"))
+    return " ".join(terms(f"{day} {month} {day[8:].lstrip('0')} {project or ''}"))
 
 
 @cache

@@ -2,7 +2,7 @@
 
 from collections.abc import Set
 
-from memory_query.tokens import terms
+from memory_tiered.text.index_text import terms
 
 
 def share_in(wanted: Set[str], words: Set[str]) -> float:

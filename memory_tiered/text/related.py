@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from typing import Generic, TypeVar
 
-from memory_query.tokens import terms
+from memory_tiered.text.index_text import terms
 
 K = TypeVar("K", bound=Hashable)
 Vector = dict[str, float]

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 
-from memory_query.tokens import terms
 from memory_tiered.records.entries import Entry
+from memory_tiered.text.index_text import terms
 
 _SIGNS = {
     "architecture": "architecture design interface module layer package api abstraction dependency component service"

@@ -6,13 +6,13 @@ from dataclasses import replace
 from functools import cache
 from itertools import islice
 
-from memory_query.tokens import terms
 from memory_tiered.prose.voice import own_prose
 from memory_tiered.records import sessions
 from memory_tiered.records.entries import Entry
 from memory_tiered.storage.store import Store
 from memory_tiered.text import guard, likeness
 from memory_tiered.text.cleaning import one_line, shorten
+from memory_tiered.text.index_text import terms
 from memory_tiered.text.overlap import share_in
 from memory_tiered.text.splitting import TITLE_LENGTH
 from memory_tiered.transcript import Citation, Turn

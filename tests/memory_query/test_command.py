@@ -14,6 +14,7 @@ from memory_tiered import launcher
 from memory_tiered.editing import edits
 from memory_tiered.editing.author import Author
 from memory_tiered.records import evidence
+from tests.support.paths import FIXTURES
 
 FIELDS = {"id", "key", "version", "tier", "title", "text", "kind", "origin", "status", "pinned", "project", "agent"}
 FIELDS |= {"date", "session", "sources", "evidence_count"}
@@ -144,6 +145,8 @@ def test_no_hits_is_a_note_and_no_failure(memory, query):
         "show",
         "show a b",
         "principles --tier L2",
+        "recent --tier L2",
+        "recent work",
         "search x --bogus",
         "search x --tier L9",
         "search x --limit 0",
@@ -314,3 +317,61 @@ def test_the_launcher_works_where_its_bytecode_cannot_be_saved(memory):
     bytecode.touch()
     launcher.install(config)
     assert python(config.launcher, "principles").returncode == 0
+
+
+@pytest.mark.parametrize("signs", ["&&", "$?", "||", "<<<", "$@", "%"])
+def test_a_query_of_signs_finds_the_lesson_that_holds_them(memory, query, home, signs):
+    lesson = memory.add(f"In fish, `{signs}` does not work")
+    memory.add("In fish, & and $ and ? do work")
+    edits.end(memory.store, Author(), memory.add(f"Once {signs} was fine"))
+    memory.add(f"The client likes {signs}", project=home / "acme")
+    memory.conn.execute("UPDATE projects SET sealed = 1")
+    assert [hit["id"] for hit in query.json("search", signs)] == [lesson]
+
+
+def test_a_line_from_another_project_names_it(memory, query, home):
+    (home / "shop").mkdir()
+    memory.add("Deploy on Mondays", project=home / "shop")
+    memory.add("Deploy with care")
+    memory.add("Deploy by hand", project=home / "blog")
+    memory.talk("a", "The deploy broke again", project=home / "blog")
+    assert query("search", "deploy", cwd=home / "shop").stdout.splitlines() == [
+        "[L2-1] Deploy on Mondays",
+        "[L2-2] Deploy with care",
+        "[L2-3] (project blog) Deploy by hand",
+        "[L1-1.1] (project blog) user 2026-03-02: The deploy broke again",
+    ]
+
+
+def test_recent_gives_the_latest_sessions_here(memory, query, home):
+    (home / "shop").mkdir()
+    (home / "acme").mkdir()
+    days = {
+        "2026-03-05": "shop",
+        "2026-03-01": "shop",
+        "2026-03-07": "blog",
+        "2026-03-09": "acme",
+        "2141-01-01": "shop",
+    }
+    late, early, blog, sealed, far = (memory.talk(day, day, day=day, project=home / days[day]) for day in days)
+    memory.conn.execute("UPDATE projects SET sealed = name = 'acme'")
+
+    def ids(*options, cwd=home):
+        return [each["id"] for each in query.json("recent", *options, cwd=cwd)]
+
+    assert ids(cwd=home / "shop") == ids("--project", "SHOP") == [late, early, far]
+    assert ids("--limit", "2") == [blog, late]
+    assert ids("--project", "acme") == ids("--project", home / "acme") == []
+    assert ids(cwd=home / "acme") == [sealed]
+    shown = query("recent", "--limit=1", cwd=home / "shop").stdout
+    assert shown == f"[{late}] A talk (shop, hermes, 2026-03-05T10:00:00Z)\n  | A talk.\n"
+
+
+def test_recent_answers_from_a_store_of_format_1(query, tmp_path):
+    shutil.unpack_archive(FIXTURES / "stores" / "format-1.zip", tmp_path / "old")
+    (db,) = (tmp_path / "old").rglob("memory.db")
+    before = db.read_bytes()
+    times = [each["time"] for each in query.json("recent", "--db", db)]
+    assert len(times) > 1
+    assert times == sorted(times, reverse=True)
+    assert db.read_bytes() == before

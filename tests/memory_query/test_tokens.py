@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memory_query import tokens
+from memory_tiered.text import index_text
 
 # Language, a stored text, and a query that has only another form of one of its words.
 FORMS = [
@@ -135,11 +136,11 @@ def test_stop_words_count_only_when_there_is_nothing_else(memory):
     ],
 )
 def test_every_case_of_a_russian_name_is_one_term(cases):
-    assert len(set(tokens.terms(cases))) == 1
+    assert len(set(index_text.terms(cases))) == 1
 
 
 def test_terms_are_stems_without_stop_words():
-    assert tokens.terms("The tests were failing") == tokens.terms("test fails") == ["test", "fail"]
+    assert index_text.terms("The tests were failing") == index_text.terms("test fails") == ["test", "fail"]
 
 
 def test_the_word_tables_are_folded():
@@ -151,12 +152,12 @@ def test_the_word_tables_are_folded():
 
 @given(st.text())
 def test_a_term_is_one_word_to_fts5(text):
-    for term in tokens.terms(text):
+    for term in index_text.terms(text):
         assert term.split() == [term]
         assert all(not c.isascii() or c.isalnum() or c in "/\\._-+#" for c in term)
 
 
 def test_every_character_gives_terms_that_fts5_keeps_whole():
     odd = [chr(code) for code in range(0x80, 0x20000) if unicodedata.decomposition(chr(code))]
-    terms = tokens.terms(" ".join(f"{c} a{c}_{c}" for c in odd))
+    terms = index_text.terms(" ".join(f"{c} a{c}_{c}" for c in odd))
     assert all(term and all(not c.isascii() or c.isalnum() or c in "/\\._-+#" for c in term) for term in terms)
