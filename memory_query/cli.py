@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gc
-import io
 import os
 import sqlite3
 import sys
@@ -27,8 +26,7 @@ def main(argv: list[str] | None = None) -> int:
     if argv is None:
         gc.freeze()  # collecting the imported modules, now and at exit, would cost a tenth of the run
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
+        stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:
         # Under a locale that is not UTF-8, Python leaves the bytes that it cannot decode as surrogates.
         given = [word.encode(errors="surrogateescape").decode(errors="replace") for word in sys.argv[1:]]

@@ -80,10 +80,9 @@ def _find(conn: Connection, terms: list[Term], values: dict[str, str | None], li
     phrases = {f" {a.stem} {b.stem} ": min(a.idf, b.idf) for a, b in zip(sought, sought[1:]) if not is_unspaced(a.word)}
     hits = []
     for row in _propose(conn, sought, values, limit) if sought else ():
-        own = row["terms"]
         score, matched = _bm25(row, keys, 1 - _B + _B * row["size"] * passages / size)
         if math.fsum(term.share for term in matched) >= 0.5:
-            score += _PHRASE * sum(idf for phrase, idf in phrases.items() if phrase in own)
+            score += _PHRASE * sum(idf for phrase, idf in phrases.items() if phrase in row["terms"])
             hits.append(Hit(row, matched, score * row["worth_here"], _idf(matched) / scale))
     return hits
 

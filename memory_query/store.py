@@ -102,12 +102,10 @@ def _checked(conn: sqlite3.Connection, file: str) -> sqlite3.Connection:
     indexed = "SELECT 1 FROM state WHERE name = 'index_version' AND value = ?"
     if stamp != APPLICATION_ID and os.path.getsize(file):
         fault = QueryError(f"{file} {_FOREIGN}")
-    elif stamp != APPLICATION_ID:
-        fault = NeedsRunError(f"{file} is empty. {_RUN} to fill it.")
     elif version > FORMAT_VERSION:
         fault = QueryError(f"{file} was written by a newer memory-tiered. Upgrade this one.")
     elif version < 1 or not conn.execute(indexed, (tokens.VERSION,)).fetchone():
-        fault = NeedsRunError(f"{file} was written by another version of memory-tiered. {_RUN} to update it.")
+        fault = NeedsRunError(f"{file} is empty, or from another version of memory-tiered. {_RUN} to update it.")
     else:
         return conn
     conn.close()
