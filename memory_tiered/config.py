@@ -80,6 +80,7 @@ class Config:
     embeddings: MeaningConfig = MeaningConfig()
     reranker: MeaningConfig = MeaningConfig()
     hermes_shared_chats: bool = False
+    primer: int = 2500  # characters; 0 is off
 
     @property
     def key_variables(self) -> list[str]:
@@ -195,6 +196,7 @@ def _readers(home: Path) -> dict[str, Reader]:
         "embeddings": _meaning,
         "reranker": _meaning,
         "hermes_shared_chats": _switch,
+        "primer": _primer,
     }
 
 
@@ -275,6 +277,12 @@ def _one_of(choices: tuple[str, ...]) -> Reader:
 
 def _switch(value: object, name: str) -> bool:
     return _one_of(("true", "yes", "on", "false", "no", "off"))(value, name) in ("true", "yes", "on")
+
+
+def _primer(value: object, name: str) -> int:
+    if _text(value, name).strip()[:1].isalpha():
+        return Config.primer if _switch(value, name) else 0
+    return int(_number_from(0)(value, name))
 
 
 def _number_from(least: int) -> Reader:

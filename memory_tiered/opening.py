@@ -10,7 +10,7 @@ from memory_query import store as reader
 from memory_tiered import launcher
 from memory_tiered.config import Config
 from memory_tiered.errors import StoreError
-from memory_tiered.records import sealing
+from memory_tiered.records import holds, sealing
 from memory_tiered.storage import backups, database, index, migrations
 from memory_tiered.storage.store import Store
 
@@ -56,6 +56,7 @@ def allow_writing(store: Store) -> Store:
             sealing.follow_config(store)
             # The prompt hook has no time to parse YAML.
             store.set_state("hermes_shared_chats", str(int(store.config.hermes_shared_chats)))
+            store.set_state("primer", str(store.config.primer))
             store.set_state("schedule", json.dumps(dict(store.config.schedule)))
         if not store.dry_run:
             launcher.install(store.config)
@@ -71,5 +72,6 @@ def _migrate(store: Store) -> bool:
         backups.save(store.conn, store.config, f"{store.today()}-format-{version}")
     with store.write() as conn:
         migrations.migrate(conn, store.config.db)
+        holds.settle_all(store)
         conn.execute("INSERT OR IGNORE INTO state VALUES ('store', ?)", (uuid.uuid4().hex,))
     return True

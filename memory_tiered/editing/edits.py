@@ -160,7 +160,8 @@ def give_feedback(store: Store, author: Author, entry_id: str, verdict: Verdict,
         raise RefusedError(f"Feedback is 'helped' or 'outdated', not {verdict!r}.")
     with store.write() as conn:
         entry = _editable(store, author, entry_id, expect)
-        conn.execute("INSERT INTO feedback VALUES (?, ?, ?, ?)", (entry.id, entry.version, verdict, store.now()))
+        row = (entry.id, entry.version, verdict, store.now(), author.actor)
+        conn.execute("INSERT INTO feedback VALUES (?, ?, ?, ?, ?)", row)
         evidence.weigh(store, entry.id)
         return entries.get(store, entry.id)
 

@@ -52,12 +52,9 @@ def usage(store: Store, since: str = "") -> Usage:
             "SELECT r.query, count(*) FROM recalls r JOIN entry_records s ON s.id = r.session"
             " WHERE r.time >= ? AND r.query != '' AND r.entries = '[]' AND NOT s.sealed"
         ),
-        # The person said it in a session that began after the lesson was stored, so memory failed them.
         repeated=counts(
-            "SELECT e.id, count(DISTINCT s.voice) FROM evidence v JOIN turns t ON t.id = v.turn"
-            " JOIN sessions s ON s.entry = t.entry JOIN entry_records e ON e.id = v.entry"
-            " WHERE t.time >= ? AND t.role = 'user' AND v.outdated IS NULL AND NOT e.sealed AND s.started >"
-            " (SELECT max(recorded) FROM versions WHERE entry = e.id AND action IN ('add', 'change'))"
+            "SELECT e.id, count(DISTINCT r.voice) FROM repeats r JOIN entry_records e ON e.id = r.entry"
+            " WHERE r.time >= ? AND NOT e.sealed"
         ),
     )
 

@@ -8,7 +8,7 @@ from itertools import chain, count
 
 from memory_query import tokens
 from memory_query.search import FIRST_LESSON
-from memory_tiered.storage import index_names
+from memory_tiered.storage import index_names, index_primer, index_triggers
 from memory_tiered.text import index_text, splitting
 
 # A row of index_passages, without its id.
@@ -44,6 +44,8 @@ def rebuild(conn: sqlite3.Connection) -> None:
     _add(conn, _turn_passages(conn.execute(f"{_TURNS} ORDER BY t.rowid")))
     _add(conn, _entry_passages(conn.execute(f"{_VERSIONS} ORDER BY rowid")))
     index_names.update(conn)
+    index_primer.update(conn)
+    index_triggers.update(conn)
     conn.execute("UPDATE wordings SET hash = NULL")  # a hash is of stems, so it is made again when next needed
     conn.execute("INSERT OR REPLACE INTO state VALUES ('index_version', ?)", (tokens.VERSION,))
 
@@ -61,6 +63,8 @@ def update(conn: sqlite3.Connection, entries: Collection[str], turns: Collection
     _add(conn, _turn_passages(conn.execute(f"{_TURNS} WHERE t.id {_AMONG} ORDER BY t.rowid", (turn_ids,))))
     _add(conn, _entry_passages(conn.execute(f"{_VERSIONS} AND entry {_AMONG} ORDER BY rowid", (entry_ids,))))
     index_names.update(conn, entries)
+    index_primer.update(conn, entries)
+    index_triggers.update(conn, entries)
 
 
 def scrub(conn: sqlite3.Connection) -> None:

@@ -32,13 +32,14 @@ def format_of(conn: sqlite3.Connection, path: Path) -> int:
 
 def migrate(conn: sqlite3.Connection, path: Path) -> None:
     """Apply each step that the file lacks, and renew a stale index, inside the caller's transaction."""
-    for step in range(format_of(conn, path) + 1, FORMAT_VERSION + 1):
+    steps = range(format_of(conn, path) + 1, FORMAT_VERSION + 1)
+    for step in steps:
         for file in sorted((_SCHEMA / str(step)).glob("*.sql")):
             for statement in _statements(file.read_text(encoding="utf-8")):
                 conn.execute(statement)
         conn.execute(f"PRAGMA user_version = {step}")
     conn.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-    if index.is_stale(conn):
+    if steps or index.is_stale(conn):
         index.rebuild(conn)
 
 

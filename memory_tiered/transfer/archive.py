@@ -14,7 +14,7 @@ from typing import Any
 
 from memory_tiered.errors import RefusedError
 from memory_tiered.forget import erasing
-from memory_tiered.records import entries, old_extracts, sealing
+from memory_tiered.records import entries, holds, old_extracts, sealing
 from memory_tiered.storage import index
 from memory_tiered.storage.store import Store
 from memory_tiered.text.cleaning import clean
@@ -70,6 +70,7 @@ def load(store: Store, lines: Iterable[Line]) -> Counter[str]:
         if _version_in(opening[0][1]) == 1:
             old_extracts.mark_all(store)
         _check_and_index(store)
+        holds.settle_all(store)
         if forgotten_here:
             erasing.erase(store, ())
         sealing.follow_config_afresh(store)  # the archive's own seals still hold

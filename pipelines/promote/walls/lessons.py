@@ -20,11 +20,8 @@ Sightings = list[tuple[WallHit, Way]]
 
 
 def learn_walls(store: Store, report: Report) -> None:
-    seen = store.state(_STAMP)
-    if seen == failures.stamp(store):
+    if store.state(_STAMP) == failures.stamp(store):
         return
-    if seen is None:
-        holds.settle_all(store)
     for wall in every_wall(store):
         for program, hits in _by_program(wall).items():
             _learn(store, report, wall, program, hits)
