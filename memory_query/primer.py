@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sqlite3
 
-_SIZE = "SELECT coalesce((SELECT value + 0 FROM state WHERE name = 'primer'), 2500)"
 _BEST = """SELECT * FROM primer_lines l WHERE section = :section AND project = :scope AND session IS NOT :session
 AND (projects IS NULL OR :here IN (SELECT value FROM json_each(projects))) AND NOT EXISTS (SELECT 1 FROM index_stated
 WHERE entry = l.entry AND agent = :agent AND project IN ('', :here)) ORDER BY rank DESC LIMIT :most"""
@@ -16,7 +15,7 @@ def lines(conn: sqlite3.Connection, project: str | None, agent: str = "", sessio
         return []
     frame = conn.execute("SELECT * FROM primer_frame").fetchall()
     values, chosen = {"here": project or "", "agent": agent, "session": session}, [frame[0], frame[-1]]
-    room = conn.execute(_SIZE).fetchone()[0] - sum(len(row["line"]) for row in chosen) - 1
+    room = frame[0]["size"] - sum(len(row["line"]) for row in chosen) - 1
     asked = ({**dict(part), **values, "scope": scope} for part in frame[1:-1] for scope in {"", values["here"]})
     for row in sorted((row for each in asked for row in conn.execute(_BEST, each)), key=lambda row: -row["rank"]):
         taken = sum(each["place"] == row["place"] for each in chosen)

@@ -10,11 +10,11 @@ from memory_tiered.prose.voice import own_prose
 from memory_tiered.records import sessions
 from memory_tiered.records.entries import Entry
 from memory_tiered.storage.store import Store
-from memory_tiered.text import guard, likeness
+from memory_tiered.text import guard, likeness, statements
 from memory_tiered.text.cleaning import one_line, shorten
 from memory_tiered.text.index_text import terms
 from memory_tiered.text.overlap import share_in
-from memory_tiered.text.splitting import TITLE_LENGTH
+from memory_tiered.text.splitting import TITLE_LENGTH, split
 from memory_tiered.transcript import Citation, Turn
 from pipelines.promote import walls
 from pipelines.promote.proposals import Proposal
@@ -146,8 +146,17 @@ def short_form(short: str, text: str) -> str:
     """It reaches agents in the lesson's place, so it may say nothing that the lesson does not."""
     short = one_line(short)
     is_faithful = not invents_code(short, text) and share_in(set(terms(short)), set(terms(text))) >= _LEAST_IN_TEXT
-    is_sound = is_faithful and len(short) <= _LONGEST_SHORT and likeness.compare(short, text).relation != "conflict"
+    is_sound = is_faithful and len(short) <= _LONGEST_SHORT and not _reverses(short, text)
     return _harmless(short) if is_sound else ""
+
+
+def _reverses(short: str, text: str) -> bool:
+    """Several sentences weigh one thing against another, so a faithful line can seem to conflict with them."""
+    if likeness.compare(short, text).relation != "conflict":
+        return False
+    has_other_number = not set(re.findall(r"\d+", short)) <= set(re.findall(r"\d+", text))
+    denies = [bool(statements.read(each).negators) for each in (short, text)]
+    return len(list(split(text))) == 1 or has_other_number or denies[0] != denies[1]
 
 
 def _triggers(lesson: ProposedLesson, source: str, walled: Sequence[Turn]) -> tuple[str, ...]:

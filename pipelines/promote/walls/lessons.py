@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from memory_tiered.clock import local_day
-from memory_tiered.records import entries, evidence, failures, holds, versions
+from memory_tiered.records import entries, evidence, failures, versions
 from memory_tiered.records.entries import Content, Entry
 from memory_tiered.records.language import language
 from memory_tiered.report import Report

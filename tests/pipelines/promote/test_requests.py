@@ -84,6 +84,22 @@ def test_a_short_form_and_triggers_say_nothing_that_was_not_shown(world, model, 
 
 
 @pytest.mark.parametrize(
+    ("short", "kept"),
+    [
+        ("Deploy from the release branch, not from main, after 2 approvals.", True),
+        ("Deploy from the release branch, not from main, after 3 approvals.", False),
+        ("Deploy from main after 2 approvals.", False),
+    ],
+)
+def test_a_short_form_of_several_sentences_is_kept_unless_it_reverses_them(world, model, short, kept):
+    said = "Never deploy from main. Always deploy from the release branch after 2 approvals."
+    world.talk("s", said)
+    model.lessons = {said: lesson(said, short=short)}
+    world.night()
+    assert [each.short for each in world.lessons() if each.text == said] == [short * kept]
+
+
+@pytest.mark.parametrize(
     ("text", "is_kept"),
     [
         ("The report tool wants its config named; `report build --config ci.toml` works.", True),

@@ -46,7 +46,9 @@ WITH parts (place, section, most, line) AS (VALUES
     (3, 'principle', 3, 'Principles drawn from this work:'),
     (4, 'session', 1, 'Where the last session here stopped (a record, not a task):'),
     (5, '', 0, '</memory-tiered>'))
-SELECT NULL AS entry, 0 AS version, line, place, section, most FROM parts;
+SELECT NULL AS entry, 0 AS version, line, place, section, size,
+       most * (size >= 1000 OR place <= 2) AS most      -- a small primer is kept for the lessons
+FROM parts, (SELECT coalesce((SELECT value + 0 FROM state WHERE name = 'primer'), 2500) AS size);
 
 -- `projects` is set for a global principle that rests on lessons: it belongs only in their projects' primers.
 CREATE VIEW primer_lines AS
