@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from memory_tiered import patterns
 from memory_tiered.errors import ConfigError, RefusedError
 from memory_tiered.files import read_text
 
@@ -153,9 +154,11 @@ def _parse(text: str) -> object:
     class Loader(yaml.BaseLoader):
         def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
             names = [key.value for key, _ in node.value]
-            for place, (key, _) in enumerate(node.value):
+            for place, (key, value) in enumerate(node.value):
                 if key.value in names[:place]:
                     raise ValueError(f"line {key.start_mark.line + 1} sets '{key.value}' again. Keep one.")
+                if key.value in patterns.KEYS:
+                    _keep_as_typed(value.value if value.id == "sequence" else [value], text)
             return super().construct_mapping(node, deep)
 
     try:
@@ -168,6 +171,14 @@ def _parse(text: str) -> object:
         ) from None
     except (yaml.YAMLError, RecursionError):
         raise ValueError("it holds control characters or is nested too deeply. Save it as plain text.") from None
+
+
+def _keep_as_typed(nodes: list[Any], text: str) -> None:
+    """YAML joins lines that have no dashes into one, and takes a word after "!" for a tag."""
+    for node in nodes:
+        if node.id == "scalar" and node.style in (None, ">"):
+            typed = text[node.start_mark.index : node.end_mark.index]
+            node.value = typed.partition("\n")[2] if node.style else re.sub(r"^&\S+", "", typed)
 
 
 Reader = Callable[[Any, str], Any]
@@ -187,9 +198,7 @@ def _readers(home: Path) -> dict[str, Reader]:
     return {
         "vault": path,
         "language": _one_of(LANGUAGES),
-        "include": _list_of(_text),
-        "exclude": _list_of(_text),
-        "sealed": _list_of(_text),
+        **dict.fromkeys(patterns.KEYS, _patterns),
         "sources": _list_of(source),
         "schedule": lambda value, name: DEFAULT_SCHEDULE | _section(value, name, times),
         "model": _model,
@@ -263,6 +272,11 @@ def _text(value: object, name: str) -> str:
 
 def _list_of(read: Reader) -> Reader:
     return lambda value, name: tuple(read(item, name) for item in (value if isinstance(value, list) else [value]))
+
+
+def _patterns(value: object, name: str) -> tuple[str, ...]:
+    items = _list_of(_text)(value, name)
+    return tuple(dict.fromkeys(pattern for item in items for pattern in patterns.read(item, name)))
 
 
 def _one_of(choices: tuple[str, ...]) -> Reader:

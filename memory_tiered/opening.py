@@ -17,11 +17,18 @@ from memory_tiered.storage.store import Store
 
 @contextmanager
 def for_search(config: Config) -> Iterator[Store]:
-    """As `memory_query` opens it: this never writes, and so works in a read-only sandbox."""
+    """As `memory_query` opens it: this never writes, and so works in a read-only sandbox.
+
+    Until a command has put a new seal in force, this gives a throwaway copy in which it is.
+    """
     try:
         with Store(reader.connect(config.db), config) as store:
             store.read_only = True
-            yield store
+            if not sealing.has_new_seal(store):
+                yield store
+                return
+        with for_reading(config, dry_run=True) as copy:
+            yield copy
     except sqlite3.Error as error:
         raise StoreError(str(reader.explain(error, str(config.db)))) from None
     except reader.QueryError as error:

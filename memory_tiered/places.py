@@ -1,7 +1,9 @@
 """Which repository a folder belongs to, read from the disk, and which folders a pattern covers."""
 
+import glob
 import os
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -60,21 +62,65 @@ def plain_remote(url: str) -> str | None:
 
 def covering_folder(patterns: Iterable[str], folder: str) -> str | None:
     """The topmost of `folder` and those above it that a pattern matches."""
-    # macOS and Windows ignore case, and elsewhere it is safer to seal too much than too little.
-    globs = [normal(pattern).casefold() for pattern in patterns]
-    for path in reversed(upwards(folder)):
-        if any(path.casefold() == glob or fnmatchcase(path.casefold(), glob) for glob in globs):
-            return path
-    # "~/private/*" is meant to cover work done in ~/private itself too.
-    return folder if f"{folder.casefold()}/*" in globs else None
+    return _topmost(_globs(patterns), folder)
 
 
 def covers(patterns: Iterable[str], folders: Iterable[str], name: str | None) -> bool:
-    """A pattern is a folder or a project's name, with wildcards."""
-    patterns = tuple(patterns)
-    return any(fnmatchcase((name or "").casefold(), pattern.casefold()) for pattern in patterns) or any(
-        covering_folder(patterns, folder) for folder in folders
-    )
+    """A pattern is a folder or a project's name, with wildcards. A name with no folder is sought on the disk."""
+    patterns, folders = tuple(patterns), tuple(folders)
+    # A second repository called "api" is named "zenith/api", and which of the two came first is chance.
+    names = {_folded(name or ""), _last(name or "")}
+    if any(fnmatchcase(each, _folded(pattern).rstrip("/")) for each in names for pattern in patterns):
+        return True
+    if name and not folders:
+        return _last(name) in map(_last, patterns) or bool(folders_called(patterns, name))
+    globs = _globs(patterns)
+    return any(_topmost(globs, folder) for folder in folders)
+
+
+def on_disk(pattern: str) -> list[str]:
+    """The folders that a pattern names. One that gives only the end of a path is sought from the home folder."""
+    if "/" not in pattern and not pattern.startswith("~"):
+        return []
+    path = os.path.join(Path.home(), os.path.expanduser(pattern))
+    return [each for each in dict.fromkeys([path, *sorted(glob.glob(path))]) if os.path.isdir(each)]
+
+
+def folders_called(patterns: Iterable[str], name: str) -> list[str]:
+    """Those that bear a project's name, of the folders that the patterns name and the repositories just below."""
+    found = [folder for pattern in patterns for folder in on_disk(pattern)]
+    plain = [glob.escape(folder) for folder in found if not os.path.exists(f"{folder}/.git")]
+    found += [os.path.dirname(git) for top in plain for way in ("*", "*/*") for git in glob.glob(f"{top}/{way}/.git")]
+    return sorted({normal(folder) for folder in found if _last(folder) == _last(name)})
+
+
+def _globs(patterns: Iterable[str]) -> list[str]:
+    globs = []
+    for pattern in patterns:
+        path = normal(pattern)
+        is_end_of_path = "/" in pattern and not re.match(r"/|\*|[A-Za-z]:/", path)
+        globs.append(f"*/{path.removeprefix('./')}" if is_end_of_path else path)
+        if "*" in pattern or is_end_of_path:  # folders are known by their real paths, and `normal` cannot see this far
+            globs += [normal(each) for each in on_disk(pattern) if is_end_of_path or os.path.islink(each.rstrip("/"))]
+    return [_folded(each) for each in globs]
+
+
+def _topmost(globs: list[str], folder: str) -> str | None:
+    for path in reversed(upwards(folder)):
+        if any(_folded(path) == each or fnmatchcase(_folded(path), each) for each in globs):
+            return path
+    # "~/private/*" is meant to cover work done in ~/private itself too.
+    is_top = any(each.endswith("/*") and fnmatchcase(_folded(folder), each[:-2]) for each in globs)
+    return folder if is_top else None
+
+
+def _folded(text: str) -> str:
+    """macOS and Windows ignore case, and elsewhere it is safer to seal too much than too little."""
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def _last(path: str) -> str:
+    return _folded(path).replace("\\", "/").rstrip("/").rpartition("/")[2]
 
 
 def _is_too_wide(folder: str) -> bool:

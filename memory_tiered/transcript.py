@@ -44,7 +44,7 @@ class Session:
     id: str
     messages: list[Message] = field(default_factory=list)
     folder: str | None = None
-    visited: tuple[str, ...] = ()  # other working folders that it moved to
+    visited: tuple[str, ...] = ()  # other working folders that it moved to, or each project that it names
     remote: str | None = None  # the git remote, where the transcript records it
     in_repository: bool | None = None  # None where the transcript does not say
     project: str | None = None  # a project named outright, as an inbox file may

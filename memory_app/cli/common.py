@@ -1,12 +1,16 @@
 """What the subcommands share: options, opening the store, and printing."""
 
 import json
+import sqlite3
 from collections.abc import Sequence
+from contextlib import suppress
 
 import click
 
 from memory_tiered import opening
 from memory_tiered.config import Config, load_config
+from memory_tiered.errors import MemoryTieredError
+from memory_tiered.records import sealing
 from memory_tiered.records.entries import Entry
 from memory_tiered.storage.store import Store
 from memory_tiered.text.cleaning import printable, shorten
@@ -33,7 +37,18 @@ def config() -> Config:
 
 def read_store(*, create: bool = False, dry_run: bool = False) -> Store:
     """The store, for a command that only reads. It is closed when the command ends."""
-    return click.get_current_context().with_resource(opening.for_reading(config(), create=create, dry_run=dry_run))
+    context = click.get_current_context()
+    store = context.with_resource(opening.for_reading(config(), create=create, dry_run=dry_run))
+    if not context.params.get("due"):  # nobody reads what an unattended night prints
+        context.call_on_close(lambda: tell_lifted_seals(store))
+    return store
+
+
+def tell_lifted_seals(store: Store) -> None:
+    # After an error the store may be of no use, and the news keeps until the next command.
+    with suppress(MemoryTieredError, sqlite3.Error):
+        for line in () if store.read_only else sealing.take_news(store):
+            warn(line)
 
 
 def open_store(*, create: bool = False, dry_run: bool = False) -> Store:

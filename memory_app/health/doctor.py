@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from memory_app.findings import Finding
+from memory_app.health import seals
 from memory_app.health.status import night_findings
 from memory_app.install.checks import checks as agent_checks
 from memory_app.night import scheduling
@@ -40,6 +41,7 @@ def examine(store: Store) -> list[Finding]:
         "store": _synced_folder,
         "backups": _backups,
         "vault": _vault,
+        "seals": seals.findings,
         "schedule": scheduling.checks,
         "agents": agent_checks,
         "night": night_findings,

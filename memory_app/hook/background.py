@@ -29,6 +29,10 @@ def start_harvest(call: HookCall) -> None:
         _detach(call, "memory_app.hook.session_end", call.agent, call.session, path)
 
 
+def start_sealing(call: HookCall) -> None:
+    _detach(call, "memory_app.hook.new_seal")
+
+
 def _detach(call: HookCall, module: str, *arguments: str) -> None:
     import subprocess  # slow to import, and no prompt needs it
 

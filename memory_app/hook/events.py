@@ -3,7 +3,7 @@
 import os
 import sqlite3
 
-from memory_app.hook import audience, background, choosing, frame, nights
+from memory_app.hook import audience, background, choosing, frame, nights, seals
 from memory_app.hook.given import Given
 from memory_app.hook.protocol import HookCall
 from memory_query import store
@@ -33,6 +33,7 @@ def handle(call: HookCall) -> str:
     except store.QueryError:
         return ""
     try:
+        conn = seals.in_force(conn, call)
         conn.execute("BEGIN")  # one view of the store, whatever a writer does meanwhile
         return _context(conn, call)
     finally:

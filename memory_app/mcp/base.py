@@ -6,6 +6,7 @@ from pydantic import Field
 
 from memory_query.render import one_line
 from memory_tiered.config import Config, load_config
+from memory_tiered.records import sealing
 from memory_tiered.records.entries import Entry
 from memory_tiered.storage.store import Store
 from memory_tiered.text.cleaning import shorten
@@ -36,4 +37,5 @@ def finish(store: Store, *lines: str) -> str:
     """Every tool that changed entries ends with this."""
     from memory_app.refresh import refresh  # slow to import, and Hermes waits only briefly for a server to start
 
-    return "\n".join([*lines, *(f"Saved, but: {problem}" for problem in refresh(store).problems)])
+    problems = [f"Saved, but: {problem}" for problem in refresh(store).problems]
+    return "\n".join([*lines, *problems, *sealing.take_news(store)])

@@ -90,6 +90,8 @@ def is_covered(
         known = known_at(store, place)
         folders += [*place.roots, *(roots(store, known) if known else ())]
         name = known or place.roots[0].rpartition("/")[2]
+    elif name and not folder and (known := find(store, name)):
+        folders, name = roots(store, known), known
     return places.covers(patterns, folders, name)
 
 

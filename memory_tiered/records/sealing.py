@@ -4,12 +4,14 @@ from collections.abc import Iterable
 from functools import cache, partial
 
 from memory_tiered import places
+from memory_tiered.config import Config
 from memory_tiered.errors import RefusedError
 from memory_tiered.places import Place
-from memory_tiered.records import entries, evidence, projects, versions
+from memory_tiered.records import entries, evidence, moved, projects, versions
 from memory_tiered.storage.store import Store, hashed
 
 _OWN_HOME = "own"
+_LIFTED = "seal.lifted"
 
 
 def project_for(store: Store, folder: str, place: Place | None) -> str | None:
@@ -33,6 +35,8 @@ def project_named(store: Store, name: str) -> str:
 
 
 def _new_project(store: Store, name: str) -> str:
+    if (known := projects.find(store, name)) and projects.is_sealed(store, known):  # named by its remote
+        return known
     here = project_in(store, ".")
     return here if here and here.casefold() == name.casefold() else projects.ensure_named(store, name)
 
@@ -52,30 +56,34 @@ def seal_over(store: Store, folder: str) -> str | None:
     return next((project for project in found if projects.is_sealed(store, project)), None)
 
 
-def first_private(store: Store, folders: Iterable[str]) -> str | None:
-    """The first of these folders that is excluded, or else the first that is sealed."""
+def first_private(store: Store, visited: Iterable[str], in_repository: bool | None = None) -> str | None:
+    """The first of these folders or names of projects that is excluded, or else the first that is sealed."""
     config = store.config
-    located = [(folder, places.locate(folder)) for folder in folders] if config.exclude or config.sealed else []
+    visited = list(visited) if config.exclude or config.sealed else []
+    located = {each: places.locate(each, None, in_repository) for each in visited if projects.is_path(each)}
     for patterns in (config.exclude, config.sealed):
-        for folder, place in located:
-            if projects.is_covered(store, patterns, folder, place):
-                return folder
+        for each in visited:
+            folder, name = (each, None) if each in located else (None, each)
+            if projects.is_covered(store, patterns, folder, located.get(each), name):
+                return each
     return None
 
 
-def follow_session(store: Store, entry_id: str, folder: str) -> None:
-    """A session that was stored before it went into a sealed folder moves there, with what it taught."""
+def follow_session(store: Store, entry_id: str, entered: str) -> None:
+    """A session that was stored before it went into a sealed folder or project moves there, with what it taught."""
     with store.write():
-        if _move_into_seal(store, entry_id, folder):
+        if _move_into_seal(store, entry_id, entered):
             _withdraw_lessons(store)
 
 
-def _move_into_seal(store: Store, entry_id: str, folder: str) -> bool:
-    project = None if entries.get(store, entry_id).sealed else project_for(store, folder, places.locate(folder))
-    if project:
-        store.conn.execute("UPDATE sessions SET folder = ? WHERE entry = ?", (folder, entry_id))
-        projects.move(store, entry_id, project)
-    return project is not None
+def _move_into_seal(store: Store, entry_id: str, entered: str) -> bool:
+    if entries.get(store, entry_id).sealed:
+        return False
+    folder = entered if projects.is_path(entered) else None
+    project = (folder and project_for(store, folder, places.locate(folder))) or project_named(store, entered)
+    store.conn.execute("UPDATE sessions SET folder = ? WHERE entry = ?", (folder, entry_id))
+    projects.move(store, entry_id, project)
+    return True
 
 
 def add_seals(store: Store) -> None:
@@ -83,16 +91,16 @@ def add_seals(store: Store) -> None:
 
     This looks even if the setting is as it was, because another home may have added a project under it.
     """
+    for name, folder in moved.with_home(store).items():
+        moved.settle(store, name, folder)
     if not store.config.sealed:
         return
-    covered = [name for name in projects.names(store) if _is_covered(store, name)]
-    is_inside = cache(partial(places.covering_folder, store.config.sealed))
-    rows = store.conn.execute("SELECT entry, folder FROM sessions JOIN entry_records ON id = entry WHERE NOT sealed")
-    inside = [row for row in rows if row["folder"] and is_inside(row["folder"])]
-    if inside or not all(projects.is_sealed(store, name) for name in covered):
+    inside = _open_sessions_inside(store)
+    if inside or _open_projects_inside(store):
         with store.write():
-            for name in covered:
-                _seal(store, name)
+            for name in projects.names(store):
+                if _is_covered(store, name):
+                    _seal(store, name)
             for entry_id, folder in inside:
                 _move_into_seal(store, entry_id, folder)
             _withdraw_lessons(store)
@@ -100,29 +108,101 @@ def add_seals(store: Store) -> None:
                 store.set_state(_setting_key(store), "changed")
 
 
+def has_new_seal(store: Store) -> bool:
+    """Whether `sealed` was changed to cover something that the store still shows. This only reads."""
+    is_changed = bool(store.config.sealed) and not _is_followed(store)
+    return is_changed and bool(_open_projects_inside(store) or _open_sessions_inside(store))
+
+
+def _open_projects_inside(store: Store) -> list[str]:
+    return [name for name in projects.names(store) if not projects.is_sealed(store, name) and _is_covered(store, name)]
+
+
+def _open_sessions_inside(store: Store) -> list[tuple[str, str]]:
+    is_inside = cache(partial(places.covering_folder, store.config.sealed))
+    rows = store.conn.execute("SELECT entry, folder FROM sessions JOIN entry_records ON id = entry WHERE NOT sealed")
+    return [(entry_id, folder) for entry_id, folder in rows if folder and is_inside(folder)]
+
+
 def follow_config(store: Store) -> None:
     """Also lift the seals that this home no longer lists. One that another home has set is not its to lift."""
-    if _is_followed(store):
+    if _is_followed(store) and (_keeps_reasons(store) or not store.config.sealed):
         return
     with store.write():
         add_seals(store)
         for name in projects.names(store):
             if _is_covered(store, name):
                 _seal(store, name)
-            elif projects.is_sealed(store, name):
-                _set_holders(store, name, _holders(store, name) - {_home(store)})
-        store.set_state(_setting_key(store), _setting(store))
+            elif not _is_followed(store) and _home(store) in _holders(store, name) and _is_taken_out(store, name):
+                _lift(store, name)
+        _mark_followed(store)
 
 
 def follow_config_afresh(store: Store) -> None:
     """For projects that came in from elsewhere."""
     add_seals(store)
-    store.set_state(_setting_key(store), _setting(store))
+    for name in projects.names(store):
+        _seal_if_covered(store, name)
+    _mark_followed(store)
 
 
 def unlisted_seals(store: Store) -> list[str]:
-    """Sealed projects that config.yaml does not cover. They open up when its `sealed` next changes."""
-    return [name for name in projects.names(store) if projects.is_sealed(store, name) and not _is_covered(store, name)]
+    """This home's sealed projects that no item of `sealed` accounts for, such as those of an archive."""
+    own = (name for name in projects.names(store) if _home(store) in _holders(store, name))
+    return [name for name in own if not _reasons(store, name) and not _is_covered(store, name)]
+
+
+def take_news(store: Store) -> list[str]:
+    """A line for each seal that was lifted since the person was last told. Call it only where they will read it."""
+    lifted = (store.state(_LIFTED) or "").split()
+    if not lifted:
+        return []
+    store.set_state(_LIFTED, "")
+    return [
+        f"The seal on {name} is lifted, because `sealed` in config.yaml no longer lists it."
+        for name in projects.names(store)
+        if hashed(name) in lifted and not projects.is_sealed(store, name)
+    ]
+
+
+def _is_taken_out(store: Store, project: str) -> bool:
+    """A pattern may stop matching because folders have moved. Only taking it out of the list lifts its seal."""
+    if reasons := _reasons(store, project):
+        return reasons.isdisjoint(map(hashed, store.config.sealed))
+    is_of_earlier_version = not _keeps_reasons(store)
+    return is_of_earlier_version and not (store.config.sealed and moved.is_lost(store, project))
+
+
+def _lift(store: Store, project: str) -> None:
+    """Unless the pattern was only rewritten, to follow a folder that has moved."""
+    for pattern in store.config.sealed if moved.is_lost(store, project) else ():
+        for folder in places.folders_called([pattern], project):
+            if moved.may_be(store, project, folder):
+                moved.settle(store, project, folder)
+                _seal(store, project)
+                return
+    _set_holders(store, project, _holders(store, project) - {_home(store)})
+    store.set_state(_reasons_key(store, project), "")
+    store.set_state(_LIFTED, f"{store.state(_LIFTED) or ''} {hashed(project)}")
+
+
+def _reasons_key(store: Store, project: str = "") -> str:
+    return f"seal.by.{_home(store)}.{project and hashed(project)}"
+
+
+def _reasons(store: Store, project: str) -> set[str]:
+    """The hashes of this home's patterns that have sealed a project."""
+    return set((store.state(_reasons_key(store, project)) or "").split())
+
+
+def _keeps_reasons(store: Store) -> bool:
+    return bool(store.state(_reasons_key(store)))
+
+
+def _mark_followed(store: Store) -> None:
+    with store.write():
+        store.set_state(_setting_key(store), setting(store.config))
+        store.set_state(_reasons_key(store), "kept")
 
 
 def _home(store: Store) -> str:
@@ -137,12 +217,13 @@ def _setting_key(store: Store) -> str:
     return "sealed" if _home(store) == _OWN_HOME else f"sealed.{_home(store)}"
 
 
-def _setting(store: Store) -> str:
-    return hashed(*store.config.sealed) if store.config.sealed else ""
+def setting(config: Config) -> str:
+    """What the store records of the list that it has followed."""
+    return hashed(*config.sealed) if config.sealed else ""
 
 
 def _is_followed(store: Store) -> bool:
-    return (store.state(_setting_key(store)) or "") == _setting(store)
+    return (store.state(_setting_key(store)) or "") == setting(store.config)
 
 
 def _holders(store: Store, project: str) -> set[str]:
@@ -151,12 +232,19 @@ def _holders(store: Store, project: str) -> set[str]:
         return set()
     # A seal from an archive or an earlier version names no home. For a store outside any, its setting tells which.
     is_homeless = not store.config.db.with_name(store.config.file.name).exists()
-    assumed = _home(store) if is_homeless and store.state("sealed") == _setting(store) != "" else _OWN_HOME
+    assumed = _home(store) if is_homeless and store.state("sealed") == setting(store.config) != "" else _OWN_HOME
     return set((store.state(f"seal.{hashed(project)}") or assumed).split())
 
 
 def _seal(store: Store, project: str) -> None:
+    roots, earlier = projects.roots(store, project), _reasons(store, project)
+    listed = [each for each in store.config.sealed if hashed(each) in earlier or places.covers([each], roots, project)]
+    store.set_state(_reasons_key(store, project), " ".join(map(hashed, listed)))
     _set_holders(store, project, _holders(store, project) | {_home(store)})
+    # One that is known only by name is to be found from inside its folder.
+    found = [] if roots else places.folders_called(store.config.sealed, project)
+    if len(found) == 1 and moved.may_be(store, project, found[0]):
+        moved.settle(store, project, found[0])
 
 
 def _is_covered(store: Store, project: str) -> bool:

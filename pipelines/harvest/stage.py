@@ -10,7 +10,7 @@ from memory_tiered import places
 from memory_tiered.clock import to_time
 from memory_tiered.config import Config
 from memory_tiered.places import Place
-from memory_tiered.records import archiving, projects, rewinding, runs, sealing, sessions
+from memory_tiered.records import archiving, projects, rewinding, runs, sealing, sessions, unmatched
 from memory_tiered.records.runs import Reading
 from memory_tiered.report import Report
 from memory_tiered.storage.store import Store, hashed
@@ -24,7 +24,11 @@ _PROBLEMS_KEPT = 5  # for one transcript
 
 
 def harvest(store: Store, report: Report) -> None:
+    for line in sealing.take_news(store):
+        report.problem(line)
     found = harvest_transcripts(store, report, find_transcripts(store.config, os.environ))
+    for problem in unmatched.problems(store):
+        report.problem(f"{problem} {unmatched.REMEDY}")
     if found is not None:
         store.set_state(_EMPTY, str(0 if found else empty_harvests(store) + 1))
 
@@ -118,10 +122,13 @@ class _Harvester:
 
     def save(self, session: Session) -> None:
         entered = self.private_folder(session)
-        if entered:
-            session = replace(session, folder=entered, remote=None, in_repository=None)
+        if entered and projects.is_path(entered):
+            session = replace(session, folder=entered, remote=None, in_repository=bool(session.project) or None)
+        elif entered:
+            session = replace(session, folder=None, project=entered)
         session.folder, place = self.locate(session)
         if not projects.is_wanted(self.store, session.folder, place, session.project):
+            unmatched.note_excluded(self.store, session.folder, place, session.project)
             self.report.counts["excluded"] += 1
             self.has_found = True
             return
@@ -139,9 +146,11 @@ class _Harvester:
             self.report.counts["turns"] += turns
 
     def private_folder(self, session: Session) -> str | None:
-        """An excluded or sealed folder that the session went into. All of the session then counts as done there."""
-        folders = [places.normal(clean(each)) for each in (session.folder, *session.visited) if each]
-        found = sealing.first_private(self.store, folders) if session.visited else None
+        """An excluded or sealed folder or project that the session went into. All of it then counts as done there."""
+        named = [clean(each) for each in (session.folder, *session.visited) if each]
+        folders = [places.normal(each) if projects.is_path(each) else each for each in named]
+        # A folder that is named as a project is one, repository or not.
+        found = sealing.first_private(self.store, folders, bool(session.project) or None) if session.visited else None
         return None if found and session.folder and found == folders[0] else found
 
     def locate(self, session: Session) -> tuple[str | None, Place | None]:

@@ -43,6 +43,8 @@ class _InboxReader(Reader):
     def feed(self, record: Record) -> None:
         turn = {name.strip().lower(): value for name, value in record.items()}
         role = as_text(turn.get("role")).strip().lower()
+        if _name(turn.get("session")):  # a line that is passed over may still name a sealed project
+            self._draft_for(turn).works_in(_project(turn.get("project")))
         if role in _IGNORED_ROLES:
             return
         if role not in _ROLES:

@@ -1,0 +1,38 @@
+"""Patterns of `sealed` and `exclude` that match nothing, and so protect nothing."""
+
+from memory_tiered import places
+from memory_tiered.places import Place
+from memory_tiered.records import projects
+from memory_tiered.storage.store import Store, hashed
+
+REMEDY = "Give a project's name, or a folder such as ~/clients/acme, each as an item of its own."
+
+
+def note_excluded(store: Store, folder: str | None, place: Place | None, name: str | None) -> None:
+    """Excluded work leaves nothing else in the store to show that its pattern is right."""
+    for pattern in store.config.exclude:
+        if not store.state(_key(pattern)) and projects.is_covered(store, [pattern], folder, place, name):
+            store.set_state(_key(pattern), "1")
+
+
+def problems(store: Store) -> list[str]:
+    listed = {"sealed": store.config.sealed, "exclude": store.config.exclude}
+    return [
+        f"'{pattern}' under `{key}` in config.yaml matches no folder, project or session so far."
+        for key, patterns in listed.items()
+        for pattern in patterns
+        if not _matches(store, pattern)
+    ]
+
+
+def _matches(store: Store, pattern: str) -> bool:
+    if store.state(_key(pattern)) or places.on_disk(pattern[:-1] if pattern.endswith("/*") else pattern):
+        return True
+    if any(places.covers([pattern], projects.roots(store, name), name) for name in projects.names(store)):
+        return True
+    rows = store.conn.execute("SELECT DISTINCT folder FROM sessions WHERE folder IS NOT NULL")
+    return places.covers([pattern], [row[0] for row in rows], None)
+
+
+def _key(pattern: str) -> str:
+    return f"excluded.{hashed(pattern)}"
