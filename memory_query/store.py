@@ -78,11 +78,23 @@ def project_at(conn: sqlite3.Connection, folder: str | os.PathLike[str]) -> str 
                 return str(row[0])
         if os.path.dirname(place) != place:
             places.append(os.path.dirname(place))
-    return None
+    expecting = projects_expecting(conn, os.path.realpath(folder).replace(os.sep, "/"))
+    return expecting[0]["name"] if len(expecting) == 1 and not expecting[0]["sealed"] else None  # it is only a guess
+
+
+def projects_expecting(conn: sqlite3.Connection, folder: str) -> list[sqlite3.Row]:
+    sql = "SELECT DISTINCT p.* FROM project_globs JOIN projects p ON name = project WHERE ? || '/' GLOB pattern"
+    return _since_format_2(conn, sql, folder)
+
+
+def _since_format_2(conn: sqlite3.Connection, sql: str, value: str | None) -> list[sqlite3.Row]:
+    return conn.execute(sql, (value,)).fetchall() if conn.execute("PRAGMA user_version").fetchone()[0] > 1 else []
 
 
 def project_meant(conn: sqlite3.Connection, typed: str | None) -> str | None:
-    """The project that --project names: a name, or a folder such as `.`."""
+    """The project that --project names: a name, a former name, or a folder such as `.`."""
+    for row in _since_format_2(conn, "SELECT project FROM former_names WHERE name = ?", typed):
+        return str(row[0])
     folder = os.path.expanduser(typed or "")
     return (project_at(conn, folder) if folder.startswith(".") or os.path.isabs(folder) else None) or typed
 

@@ -9,7 +9,9 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-_WORKTREE = re.compile(r"(?:/\.claude/worktrees|/\.worktrees|[./-]worktrees|/\.git)/.*")
+from memory_tiered import worktrees
+from memory_tiered.worktrees import Worktree
+
 _NEVER_A_PROJECT = re.compile(
     r"(?:[A-Za-z]:)?(?:/(?:home|Users)(?:/[^/]+(?:/(?:Desktop|Documents|Downloads))?)?|/root|(?:/private)?/tmp|/)?"
 )
@@ -47,11 +49,21 @@ def locate(folder: str, remote: str | None = None, in_repository: bool | None = 
     was_repository = bool(remote or in_repository)
     if _is_too_wide(folder) or (not was_repository and (exists or in_repository is False)):
         return None
-    main = _WORKTREE.sub("", folder)
-    # Some tools keep the worktrees of every repository in one folder of their own, such as ~/.codex.
-    shared = _is_too_wide(main) or main.rpartition("/")[2].startswith(".")
-    roots = (folder,) if shared else tuple(dict.fromkeys([main, folder]))
-    return Place(roots, remote, guessed=not was_repository)
+    if tree := worktree_around(folder):
+        return Place((tree.main, tree.root) if tree.main else (tree.root,), remote)
+    return Place((folder,), remote, guessed=not was_repository)
+
+
+def worktree_around(folder: str) -> Worktree | None:
+    """A tool's folder in a home holds the worktrees of every repository, so the home is not their checkout."""
+    tree = worktrees.around(folder)
+    return None if tree and tree.main and _is_too_wide(tree.main) else tree
+
+
+def repository_name(root: str) -> str:
+    """What the path of a checkout or a worktree calls its repository."""
+    tree = worktree_around(root)
+    return (tree and tree.root == root and tree.repository) or root.rpartition("/")[2]
 
 
 def plain_remote(url: str) -> str | None:
@@ -156,9 +168,9 @@ def _owner_of_deleted_worktree(folder: str) -> Place | None:
     """Until it is pruned, a deleted worktree is still listed by its repository, usually a neighbour."""
     above = upwards(folder)
     parent = next((path for path in above if os.path.isdir(path)), None)
-    for worktrees in sorted(Path(parent).glob("*/.git/worktrees")) if parent else ():
-        if set(_worktrees(worktrees.parent)) & set(above):
-            return _checkout(normal(worktrees.parent.parent))
+    for listing in sorted(Path(parent).glob("*/.git/worktrees")) if parent else ():
+        if set(_worktrees(listing.parent)) & set(above):
+            return _checkout(normal(listing.parent.parent))
     return None
 
 

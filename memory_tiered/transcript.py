@@ -46,6 +46,8 @@ class Session:
     folder: str | None = None
     visited: tuple[str, ...] = ()  # other working folders that it moved to, or each project that it names
     remote: str | None = None  # the git remote, where the transcript records it
+    seen_remote: str | None = None  # the one that its commands showed, as "github.com/acme/api"
+    checkouts: tuple[str, ...] = ()  # other folders that its commands showed to be of the same repository
     in_repository: bool | None = None  # None where the transcript does not say
     project: str | None = None  # a project named outright, as an inbox file may
     name: str = ""  # the agent's own title for the session

@@ -14,7 +14,8 @@ from memory_tiered.lookup import listing
 from memory_tiered.records import entries, evidence, projects, vault
 from memory_tiered.records.entries import TIERS, Entry
 from memory_tiered.records.sessions import session_of
-from memory_tiered.storage.store import Store, hashed
+from memory_tiered.records.vault import named_page
+from memory_tiered.storage.store import Store
 from memory_tiered.text.categories import category_name
 from obsidian_sync.escaping import file_name
 from obsidian_sync.wording import words_in
@@ -29,10 +30,6 @@ def kind_of(page: str) -> str:
 
 def key_of(page: str) -> str:
     return page.partition(":")[2]
-
-
-def named_page(kind: str, name: str) -> str:
-    return f"{kind}:{hashed(name)[:12]}"
 
 
 def index_page(tier: str, number: int) -> str:

@@ -11,10 +11,11 @@ from memory_tiered.clock import local_day
 from memory_tiered.lookup import listing
 from memory_tiered.records import entries, evidence, sessions
 from memory_tiered.records.entries import Entry
+from memory_tiered.records.vault import named_page
 from memory_tiered.review import questions
 from memory_tiered.text.categories import category_name
 from obsidian_sync import brief, escaping, note
-from obsidian_sync.catalog import Catalog, days_of, index_range, key_of, kind_of, named_page, week_of
+from obsidian_sync.catalog import Catalog, days_of, index_range, key_of, kind_of, week_of
 from obsidian_sync.night_status import last_night, unread
 from obsidian_sync.rendering import Markdown
 

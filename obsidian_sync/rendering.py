@@ -12,10 +12,11 @@ import jinja2
 from memory_tiered.errors import ConfigError, RefusedError
 from memory_tiered.files import read_text
 from memory_tiered.records.entries import Entry
+from memory_tiered.records.vault import named_page
 from memory_tiered.storage.store import Store
 from memory_tiered.text.cleaning import shorten
 from obsidian_sync import escaping
-from obsidian_sync.catalog import Catalog, named_page
+from obsidian_sync.catalog import Catalog
 from obsidian_sync.settings import template_folders
 
 _SPARE_LINES = re.compile(r"(<!-- text.*?<!-- /text -->)|\n{3,}", re.DOTALL)

@@ -1,11 +1,13 @@
-"""Projects in the store: one for each repository, under a name that never changes."""
+"""Projects in the store: one for each repository."""
 
 import os
 from collections.abc import Iterable, Iterator
 from itertools import count
 
+from memory_query.store import projects_expecting
 from memory_tiered import places
 from memory_tiered.places import Place
+from memory_tiered.records import vault
 from memory_tiered.storage.store import Store
 from memory_tiered.text.cleaning import clean, one_line
 
@@ -27,7 +29,23 @@ def may_leave(store: Store, project: str | None, folder: str | None = None) -> b
     """Whether text from there may leave the machine. A project may be sealed or excluded after it was harvested."""
     patterns = (*store.config.sealed, *store.config.exclude)  # a search does not copy a new seal into the store
     folders = [*filter(None, [folder]), *(roots(store, project) if project and patterns else ())]
-    return not is_sealed(store, project) and not places.covers(patterns, folders, project)
+    return not is_sealed(store, project) and not covers(store, patterns, folders, project)
+
+
+def former_names(store: Store, project: str | None) -> list[str]:
+    rows = store.conn.execute("SELECT name FROM former_names WHERE project = ? ORDER BY name", (project,))
+    return [row[0] for row in rows]
+
+
+def add_former_name(store: Store, name: str, project: str) -> None:
+    store.conn.execute("INSERT OR REPLACE INTO former_names VALUES (?, ?)", (name, project))
+
+
+def covers(store: Store, patterns: Iterable[str], folders: Iterable[str], project: str | None) -> bool:
+    """A pattern that names a project goes on covering it under a new name."""
+    patterns = tuple(patterns)
+    former = former_names(store, project) if patterns else ()
+    return places.covers(patterns, folders, project) or any(places.covers(patterns, (), name) for name in former)
 
 
 def is_path(name: str) -> bool:
@@ -39,7 +57,18 @@ def absolute(path: str) -> str:
 
 
 def by_name(store: Store, name: str) -> str | None:
+    """By its name, or one that it had."""
     row = store.conn.execute("SELECT name FROM projects WHERE name = ? COLLATE NOCASE", (name,)).fetchone()
+    return row[0] if row else _formerly(store, name)
+
+
+def by_remote(store: Store, remote: str | None) -> str | None:
+    row = store.conn.execute("SELECT name FROM projects WHERE remote = ? COLLATE NOCASE", (remote,)).fetchone()
+    return row[0] if row else _formerly(store, remote)
+
+
+def _formerly(store: Store, name: str | None) -> str | None:
+    row = store.conn.execute("SELECT project FROM former_names WHERE name = ?", (name,)).fetchone()
     return row[0] if row else None
 
 
@@ -47,8 +76,7 @@ def find(store: Store, typed: str) -> str | None:
     """By its name, any folder in it, or its remote."""
     if is_path(typed):
         return by_name(store, typed) or store.here(absolute(typed))
-    row = store.conn.execute("SELECT name FROM projects WHERE remote = ? COLLATE NOCASE", (typed,)).fetchone()
-    return by_name(store, typed) or (row[0] if row else None)
+    return by_name(store, typed) or by_remote(store, typed)
 
 
 def ensure_named(store: Store, name: str) -> str:
@@ -64,8 +92,8 @@ def ensure_named(store: Store, name: str) -> str:
 def known_at(store: Store, place: Place) -> str | None:
     """The project that the store already has for this place."""
     conn = store.conn
-    if row := conn.execute("SELECT name FROM projects WHERE remote = ?", (place.remote,)).fetchone():
-        return str(row[0])
+    if known := by_remote(store, place.remote):
+        return known
     # A folder that is gone may have been a subfolder of a repository; one on the disk speaks for itself.
     above = [] if place.on_disk else places.upwards(place.roots[0])
     for path in dict.fromkeys([*place.roots, *above]):
@@ -73,7 +101,8 @@ def known_at(store: Store, place: Place) -> str | None:
         root = row.fetchone()
         if root and (path in place.roots or not (root["guessed"] or (place.remote and root["remote"]))):
             return str(root["name"])
-    return None
+    expecting = [] if place.on_disk else projects_expecting(conn, place.roots[0])
+    return expecting[0]["name"] if len(expecting) == 1 and not (place.remote and expecting[0]["remote"]) else None
 
 
 def is_wanted(store: Store, folder: str | None, place: Place | None, name: str | None = None) -> bool:
@@ -89,10 +118,10 @@ def is_covered(
     if place:
         known = known_at(store, place)
         folders += [*place.roots, *(roots(store, known) if known else ())]
-        name = known or place.roots[0].rpartition("/")[2]
+        name = known or places.repository_name(place.roots[0])
     elif name and not folder and (known := find(store, name)):
         folders, name = roots(store, known), known
-    return places.covers(patterns, folders, name)
+    return covers(store, patterns, folders, name)
 
 
 def ensure(store: Store, place: Place) -> str:
@@ -108,7 +137,14 @@ def ensure(store: Store, place: Place) -> str:
                 " ON CONFLICT (path) DO UPDATE SET project = ?2, guessed = guessed AND ?3",
                 (root, name, place.guessed),
             )
+        expect_worktrees(store, name, place.roots)
     return name
+
+
+def expect_worktrees(store: Store, project: str, roots: Iterable[str]) -> None:
+    """A tool puts the next worktree beside the last, and that one belongs to the project before it is harvested."""
+    rows = [(tree.siblings, project) for root in roots if (tree := places.worktree_around(root)) and tree.root == root]
+    store.conn.executemany("INSERT OR IGNORE INTO project_globs VALUES (?, ?)", rows)
 
 
 def _free_name(store: Store, place: Place) -> str:
@@ -117,7 +153,7 @@ def _free_name(store: Store, place: Place) -> str:
 
 def _names_for(place: Place) -> Iterator[str]:
     parts = [part for part in place.roots[0].split("/") if part] or ["root"]
-    yield parts[-1]
+    yield places.repository_name(place.roots[0]) or parts[-1]
     if place.remote:
         yield "/".join(place.remote.split("/")[-2:])
     yield "/".join(parts[-2:])
@@ -134,10 +170,21 @@ def _absorb_inside(store: Store, root: str, project: str) -> None:
     ).fetchall()
     for path, other in rows:
         if path == root or not os.path.exists(f"{path}/.git"):
-            for (entry_id,) in store.conn.execute("SELECT id FROM entries WHERE project = ?", (other,)).fetchall():
-                move(store, entry_id, project)
-            store.conn.execute("UPDATE project_roots SET project = ? WHERE project = ?", (project, other))
-            store.conn.execute("DELETE FROM projects WHERE name = ?", (other,))
+            hand_over(store, other, project)
+            # A name such as "src" or "web" is better left free for a repository.
+            store.conn.execute("DELETE FROM former_names WHERE name = ?", (other,))
+
+
+def hand_over(store: Store, old: str, new: str) -> None:
+    """Give one project all that another has, and remove that one. The caller answers for its seal."""
+    with store.write() as conn:
+        for (entry_id,) in conn.execute("SELECT id FROM entries WHERE project = ?", (old,)).fetchall():
+            move(store, entry_id, new)
+        for table in ("versions", "project_roots", "project_globs", "former_names", "questions"):
+            conn.execute(f"UPDATE OR IGNORE {table} SET project = ? WHERE project = ?", (new, old))
+        vault.move_project_page(store, old, new)
+        conn.execute("DELETE FROM projects WHERE name = ?", (old,))
+        add_former_name(store, old, new)
 
 
 def move(store: Store, entry_id: str, project: str) -> None:

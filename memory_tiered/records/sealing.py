@@ -1,6 +1,7 @@
 """Giving work its project under the `sealed` setting, also when that setting changes afterwards."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache, partial
 
 from memory_tiered import places
@@ -146,6 +147,22 @@ def follow_config_afresh(store: Store) -> None:
     _mark_followed(store)
 
 
+@contextmanager
+def passing_seal(store: Store, old: str, new: str) -> Iterator[None]:
+    """Around the joining of two projects: every home that sealed either of them has sealed the whole."""
+    homes = _holders(store, old) | _holders(store, new)
+    yield
+    for home in homes:
+        keys = [f"seal.by.{home}.{hashed(project)}" for project in (old, new)]
+        reasons = {reason for key in keys for reason in (store.state(key) or "").split()}
+        store.set_state(keys[0], "")
+        store.set_state(keys[1], " ".join(sorted(reasons)))
+    if homes:
+        _set_holders(store, new, homes)
+        _withdraw_lessons(store)
+    _seal_if_covered(store, new)
+
+
 def unlisted_seals(store: Store) -> list[str]:
     """This home's sealed projects that no item of `sealed` accounts for, such as those of an archive."""
     own = (name for name in projects.names(store) if _home(store) in _holders(store, name))
@@ -238,7 +255,8 @@ def _holders(store: Store, project: str) -> set[str]:
 
 def _seal(store: Store, project: str) -> None:
     roots, earlier = projects.roots(store, project), _reasons(store, project)
-    listed = [each for each in store.config.sealed if hashed(each) in earlier or places.covers([each], roots, project)]
+    covers = partial(projects.covers, store, folders=roots, project=project)
+    listed = [each for each in store.config.sealed if hashed(each) in earlier or covers([each])]
     store.set_state(_reasons_key(store, project), " ".join(map(hashed, listed)))
     _set_holders(store, project, _holders(store, project) | {_home(store)})
     # One that is known only by name is to be found from inside its folder.
@@ -248,7 +266,7 @@ def _seal(store: Store, project: str) -> None:
 
 
 def _is_covered(store: Store, project: str) -> bool:
-    return places.covers(store.config.sealed, projects.roots(store, project), project)
+    return projects.covers(store, store.config.sealed, projects.roots(store, project), project)
 
 
 def _seal_if_covered(store: Store, project: str) -> str:

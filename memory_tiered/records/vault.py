@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from memory_tiered.storage.store import Store
+from memory_tiered.storage.store import Store, hashed
 from memory_tiered.text.cleaning import clean
 
 
@@ -38,6 +38,10 @@ class Taken(NamedTuple):
     entry_key: str
 
 
+def named_page(kind: str, name: str) -> str:
+    return f"{kind}:{hashed(name)[:12]}"
+
+
 def own_parts(store: Store) -> dict[str, OwnPart]:
     rows = store.conn.execute("SELECT page, text, properties, tags, aliases FROM own_notes")
     return {
@@ -60,6 +64,18 @@ def save_own_part(store: Store, page: str, part: OwnPart, project: str | None = 
                 (page, project, part.text, part.properties, *lists),
             )
     return part
+
+
+def move_project_page(store: Store, old: str, new: str) -> None:
+    """What the person wrote on one project's page goes below what they wrote on another's."""
+    parts, page = own_parts(store), named_page("project", new)
+    if moved := parts.get(named_page("project", old)):
+        kept = parts.get(page, OwnPart())
+        # Two sets of properties may share a key, which would break the front matter.
+        spare = moved.properties if kept.properties and kept.properties != moved.properties else ""
+        text = "\n\n".join(filter(None, (kept.text, moved.text, spare)))
+        tags, aliases = dict.fromkeys(kept.tags + moved.tags), dict.fromkeys(kept.aliases + moved.aliases)
+        save_own_part(store, page, OwnPart(text, kept.properties or moved.properties, (*tags,), (*aliases,)), new)
 
 
 def written(store: Store) -> dict[str, Written]:

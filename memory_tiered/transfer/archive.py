@@ -26,7 +26,7 @@ _NAME = "memory-tiered archive"
 TABLES = (
     "projects", "project_roots", "counters", "forgotten", "entries", "versions", "sessions", "turns", "evidence",
     "supports", "links", "imports", "feedback", "recalls", "proposals", "distilled", "questions",
-    "own_notes", "vault_inbox", "holds", "old_extracts",
+    "own_notes", "vault_inbox", "holds", "project_clues", "project_globs", "former_names", "old_extracts",
 )  # fmt: skip
 # These are made again from the rest, or describe this machine's files and nights.
 LEFT_OUT = (

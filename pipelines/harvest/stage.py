@@ -10,7 +10,7 @@ from memory_tiered import places
 from memory_tiered.clock import to_time
 from memory_tiered.config import Config
 from memory_tiered.places import Place
-from memory_tiered.records import archiving, projects, rewinding, runs, sealing, sessions, unmatched
+from memory_tiered.records import archiving, joining, projects, rewinding, runs, sealing, sessions, unmatched
 from memory_tiered.records.runs import Reading
 from memory_tiered.report import Report
 from memory_tiered.storage.store import Store, hashed
@@ -50,6 +50,8 @@ def harvest_transcripts(store: Store, report: Report, found: Iterable[Transcript
         report.counts["partial coverage, transcripts not fully read"] += bool(problems)
         for problem in problems:
             report.problem(problem)
+    if joined := joining.join_all(store):
+        report.counts["projects joined"] += joined
     return harvester.has_found
 
 
@@ -139,11 +141,21 @@ class _Harvester:
             rewinding.take_back(self.store, entry_id, session)
         if entry_id and entered:
             sealing.follow_session(self.store, entry_id, entered)
+        elif entry_id and place:
+            self.note_clues(entry_id, session, place)
         if entry_id and turns:
             if entry_id not in self.changed:
                 self.changed.add(entry_id)
                 self.report.counts["sessions updated" if entry_id in self.old else "new sessions"] += 1
             self.report.counts["turns"] += turns
+
+    def note_clues(self, entry_id: str, session: Session, place: Place) -> None:
+        """A sealed part of a repository is a project of its own, which the repository's remote must not join."""
+        if sessions.get(self.store, entry_id).project != projects.known_at(self.store, place):
+            return
+        if session.seen_remote and not place.on_disk:
+            joining.note(self.store, entry_id, "remote", [session.seen_remote])
+        joining.note(self.store, entry_id, "checkout", map(places.normal, session.checkouts))
 
     def private_folder(self, session: Session) -> str | None:
         """An excluded or sealed folder or project that the session went into. All of it then counts as done there."""

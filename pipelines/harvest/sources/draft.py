@@ -15,6 +15,7 @@ from pipelines.harvest.sources.recalls import entries_in, framed_entries, is_lea
 from pipelines.harvest.sources.tools import ToolCall, commit_subjects, describe_call, describe_failure, refusal_of
 from pipelines.harvest.sources.values import Record, key_of
 from pipelines.models.base import CALL_FOLDER_PREFIX, OWN_PROMPT
+from pipelines.shell.checkouts import Checkouts
 from pipelines.shell.sequels import Sequels
 
 PIECE_SIZE = 2**20
@@ -80,6 +81,7 @@ class Draft:
         self._unresolved: dict[str, list[Message]] = {}
         self._secrets: dict[str, None] = {}  # that the person gave, and the agent may repeat
         self._sequels = Sequels(self._cleaned)
+        self._checkouts = Checkouts()
         self._calls_sent = 0
 
     def at(self, moment: object) -> None:
@@ -90,6 +92,8 @@ class Draft:
     def works_in(self, folder: str) -> None:
         """The working folder can change in a session, and the new one may be sealed or excluded."""
         header = self.header
+        if folder and header.folder:
+            self._checkouts.is_away = folder != header.folder
         if folder and folder != header.folder and folder not in header.visited and len(header.visited) < _REMEMBERED:
             header.visited += (folder,)
 
@@ -169,6 +173,8 @@ class Draft:
         if not (call := self._running.pop(call_id, None)):
             return
         remember(self._finished, call.key, None)
+        if call.is_shell and self.header.folder and not self.delegated:
+            self._checkouts.ran(self.header.folder, call.workdir, call.command, output, code == 0)
         if call.is_shell:
             for subject in commit_subjects(call.command, output, code == 0):
                 self._commits[shorten(self._cleaned(subject), 200)] = None
@@ -228,6 +234,8 @@ class Draft:
             id=printable(self.header.id),
             name=self._cleaned(self.header.name),
             folder=folder,
+            seen_remote=self._checkouts.remote,
+            checkouts=tuple(map(printable, self._checkouts.folders)),
             messages=[replace(each) if each.role == "tool" else each for each in self._messages.values()],
             recalls=list(self._recalls.values()),
             files=list(dict.fromkeys(_relative(printable(file), folder) for file in self._files)),

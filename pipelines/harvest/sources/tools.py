@@ -70,6 +70,7 @@ class ToolCall:
     lookup: Lookup | None
     is_shell: bool
     moment: int = 0  # how many calls had been sent by then, this one included
+    workdir: str = ""  # where the call names a folder to run in
 
 
 def describe_call(key: str, name: str, arguments: Record) -> ToolCall | None:
@@ -79,7 +80,8 @@ def describe_call(key: str, name: str, arguments: Record) -> ToolCall | None:
         return None
     if kind in _SHELLS:
         command = _command(arguments.get("command") or arguments.get("cmd") or arguments.get("CommandLine"))
-        return ToolCall(key, command.strip(), _patched(command), shell_lookup(command), is_shell=True)
+        workdir = first_text(arguments, "workdir", "cwd", "Cwd", "dir_path", "directory", "working_directory")
+        return ToolCall(key, command.strip(), _patched(command), shell_lookup(command), is_shell=True, workdir=workdir)
     if kind in _EDITORS:
         file = first_text(arguments, "file_path", "filePath", "path", "notebook_path", "TargetFile")
         files = [file] if file else _patched(first_text(arguments, "input", "patch", "patchText"))
