@@ -56,6 +56,7 @@ class Session:
     commits: list[str] = field(default_factory=list)
     recalls: list[Recall] = field(default_factory=list)
     rewound: list[str] = field(default_factory=list)  # keys of messages, of any piece, that the person took back
+    secrets: tuple[str, ...] = field(default=(), repr=False)  # that the transcript has named so far; never stored
 
 
 @dataclass(frozen=True, slots=True)

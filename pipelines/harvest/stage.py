@@ -11,6 +11,7 @@ from memory_tiered.clock import to_time
 from memory_tiered.config import Config
 from memory_tiered.places import Place
 from memory_tiered.records import archiving, joining, projects, rewinding, runs, sealing, sessions, unmatched
+from memory_tiered.records.repeats import without_secrets
 from memory_tiered.records.runs import Reading
 from memory_tiered.report import Report
 from memory_tiered.storage.store import Store, hashed
@@ -99,6 +100,7 @@ class _Harvester:
         self.located: dict[tuple[object, ...], tuple[str | None, Place | None]] = {}
         self.has_found: bool | None = None
         self.changed: set[str] = set()
+        self.secrets: dict[tuple[str, str], set[str]] = {}
         self.old = {each.entry for each in sessions.every(store)}
 
     def read(self, transcript: Transcript) -> Reading:
@@ -136,6 +138,7 @@ class _Harvester:
             return
         find_project = partial(self.project_of, session, place)
         _redate(self.store, session)
+        session = self.without_shared_secrets(session)
         entry_id, turns = archiving.save(self.store, session, find_project)
         if entry_id and session.rewound:
             rewinding.take_back(self.store, entry_id, session)
@@ -156,6 +159,13 @@ class _Harvester:
         if session.seen_remote and not place.on_disk:
             joining.note(self.store, entry_id, "remote", [session.seen_remote])
         joining.note(self.store, entry_id, "checkout", map(places.normal, session.checkouts))
+
+    def without_shared_secrets(self, session: Session) -> Session:
+        """A subagent has a transcript of its own, and may repeat what its parent was told."""
+        if session.secrets:
+            self.secrets.setdefault((session.agent, session.id), set()).update(session.secrets)
+        known = self.secrets.get((session.agent, session.id), set())
+        return without_secrets(replace(session, secrets=tuple(known))) if len(known) > len(session.secrets) else session
 
     def private_folder(self, session: Session) -> str | None:
         """An excluded or sealed folder or project that the session went into. All of it then counts as done there."""

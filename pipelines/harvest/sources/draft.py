@@ -6,8 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 from memory_tiered.clock import read_time
+from memory_tiered.records.repeats import without_secrets
 from memory_tiered.text.cleaning import clean, printable, shorten
 from memory_tiered.text.redact import distinctive_secrets, without
+from memory_tiered.text.secrets.nearby import REACH
 from memory_tiered.text.splitting import split
 from memory_tiered.transcript import Message, Recall, Role, Session
 from pipelines.harvest.sources.injected import is_observer, is_template, without_blocks
@@ -22,6 +24,9 @@ PIECE_SIZE = 2**20
 
 _RECORD_SIZE = 200  # what a message costs in memory beside its text
 _REMEMBERED = 2000
+# A command that works is not stored, but what it puts in a variable may be printed by one that fails.
+_SET_VARIABLE = re.compile(r"(?<![^\s;])[A-Z_][A-Z0-9_]{2,60}=\S+")
+_COMMAND_READ = 1000  # characters
 # Where our own model calls run, and those of claude-mem.
 _TOOL_FOLDER = re.compile(rf"[/\\](?:{CALL_FOLDER_PREFIX}[^/\\]*|\.claude-mem(?:[/\\]observer-sessions.*)?)[/\\]?$")
 
@@ -79,7 +84,8 @@ class Draft:
         self._running: dict[str, ToolCall] = {}
         self._finished: dict[str, None] = {}
         self._unresolved: dict[str, list[Message]] = {}
-        self._secrets: dict[str, None] = {}  # that the person gave, and the agent may repeat
+        self._secrets: dict[str, None] = {}  # each may be repeated with nothing to mark it
+        self._last_said = ""  # the end of the agent's last reply, which may ask for a secret
         self._sequels = Sequels(self._cleaned)
         self._checkouts = Checkouts()
         self._calls_sent = 0
@@ -103,11 +109,22 @@ class Draft:
             self._moment = None
         return self._time
 
+    def _note_secrets(self, text: str) -> None:
+        for secret in distinctive_secrets(printable(text)):
+            remember(self._secrets, secret, None)
+
     def _cleaned(self, text: str) -> str:
-        return clean(without(self._secrets, text))
+        self._note_secrets(text)
+        return without(self._secrets, clean(text))
+
+    def _hidden(self, text: str) -> str:
+        """Without the secrets that are known so far, for a text that is about to be cut."""
+        self._note_secrets(text)
+        return without(self._secrets, text)
 
     def _add(self, key: str, role: Role, text: str, independent: bool = True) -> Message:
-        message = Message(key, role, without(self._secrets, text), self._now(), independent and not self.delegated)
+        self._note_secrets(text)
+        message = Message(key, role, text, self._now(), independent and not self.delegated)
         self._messages[key] = message
         self.branch.add(key)
         self.size += len(text) + _RECORD_SIZE
@@ -121,14 +138,16 @@ class Draft:
             self.skipped = True
         elif not (self.header.headless and is_template(words)):
             self._person_spoke = True
-            for secret in distinctive_secrets(words):
-                remember(self._secrets, secret, None)
+            if len(words) < REACH:
+                self._note_secrets(f"{self._last_said}\n{words}")
             self._asked, self._is_learning = self._add(key, "user", words), False
 
     def agent(self, key: str, text: str, independent: bool = True) -> None:
         if self._is_learning or not (text := without_blocks(text)):
             return
+        self._last_said = text[-REACH:]
         if self.delegated:
+            self._note_secrets(text)
             self._report = Message(key, "assistant", text, self._now(), independent=False)
         else:
             self._add(key, "assistant", text, independent and not self._has_learned)
@@ -155,6 +174,8 @@ class Draft:
             self._learns()
         elif call:
             self._calls_sent += 1
+            if call.is_shell and "=" in call.command:
+                self._note_secrets("\n".join(_SET_VARIABLE.findall(call.command, 0, _COMMAND_READ)))
             call.moment = self._calls_sent
             remember(self._running, call_id, call)
 
@@ -213,8 +234,8 @@ class Draft:
 
     def _failed(self, call: ToolCall, output: str, code: int) -> None:
         # A failed look-up may print entries, which must not come back as evidence.
-        told = replace(call, command=without(self._secrets, call.command))
-        output = without(self._secrets, output)
+        told = replace(call, command=self._hidden(call.command))
+        output = self._hidden(output)
         refusal = refusal_of(told, output, code)
         if not call.lookup and (text := describe_failure(told, output, code, refusal)):
             failure = self._add(call.key, "tool", text)
@@ -229,10 +250,11 @@ class Draft:
         if last and self._report:
             self._messages[self._report.key] = self._report
         folder = printable(self.header.folder or "") or None
+        name = self._cleaned(self.header.name)
         piece = replace(
             self.header,
             id=printable(self.header.id),
-            name=self._cleaned(self.header.name),
+            name=name,
             folder=folder,
             seen_remote=self._checkouts.remote,
             checkouts=tuple(map(printable, self._checkouts.folders)),
@@ -241,6 +263,7 @@ class Draft:
             files=list(dict.fromkeys(_relative(printable(file), folder) for file in self._files)),
             commits=list(self._commits),
             rewound=self.branch.rewound,
+            secrets=tuple(self._secrets),
         )
         self.branch.rewound = []
         self._messages, self._recalls, self._files, self._commits, self.size = {}, {}, {}, {}, 0
@@ -250,7 +273,7 @@ class Draft:
         nearest = next((event.time for event in events if event.time), self._now() or self.fallback_time)
         for event in events:
             event.time = event.time or nearest
-        return [piece] if events or piece.files or piece.commits or piece.rewound else []
+        return [without_secrets(piece)] if events or piece.files or piece.commits or piece.rewound else []
 
 
 def _gist(command: str) -> str:

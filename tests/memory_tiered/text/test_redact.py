@@ -48,7 +48,7 @@ def test_a_token_goes_whole(token, frame):
         ("aws_secret_access_key = {}", "wJal/K7MD+bPxRfiCY9aQ2LmZx81Tn4VcB6dEs0u"),
         ("app_secret: {}", "kQzRtMxWlBvNkCHdYpFsJgAeUoRiqZrT"),
         ("X-Api-Key: {}", "0f3a9c7d1e5b48a2"),
-        ("STRIPE_KEY={}", "abcdefghijkl"),
+        ("STRIPE_KEY={}", "qzKxvbWtjmrp"),
         ("the API key is {}", "0f3a9c7d1e5b48a2b6c4"),
         ("https://hooks.slack.com/services/{}", "T0000/B0000/" + BODY),
         ("Cookie: {}", "session=" + BODY),
