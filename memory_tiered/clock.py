@@ -2,12 +2,14 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 
 from memory_tiered.errors import RefusedError
 
 # Seconds since 1970 stay below this until the year 5138, so a larger number is milliseconds.
 _MILLISECONDS_FROM = 1e11
+# Outside these years a date is a slip or a way to say "never", and not every system can reckon with it.
+_YEARS = range(1900, 3000)
 _UNIX_TIME = re.compile(r"\d{9,13}(?:\.\d+)?")
 _YEAR_FIRST = re.compile(r"\A(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?")
 _DAY_AND_HOUR = re.compile(r"(\d{4}-\d\d-\d\d)(?:[T ] ?(\d\d?)(:.{2,30}))?")
@@ -23,7 +25,33 @@ def to_time(moment: datetime) -> str:
 
 
 def local_day(time: str) -> str:
-    return datetime.fromisoformat(time).astimezone().date().isoformat()
+    return _day_of(datetime.fromisoformat(time))
+
+
+def _day_of(moment: datetime) -> str:
+    with suppress(OverflowError, OSError, ValueError):  # at either end of the calendar, the day stays as written
+        moment = moment.astimezone() if moment.tzinfo else moment
+    return moment.date().isoformat()
+
+
+def is_far(day: str) -> bool:
+    return int(day[:4]) not in _YEARS
+
+
+def check_start(day: str) -> None:
+    """For the day from which an entry holds."""
+    if is_far(day):
+        raise RefusedError(f"Not saved: nothing can date from {day}. Give a year from {_YEARS[0]} to {_YEARS[-1]}.")
+
+
+def as_expiry(day: str | None) -> str | None:
+    """Other programs write "never" as the last day that they have."""
+    return None if day and int(day[:4]) > _YEARS[-1] else day
+
+
+def is_ahead(day: str, today: str) -> bool:
+    """Whether only a wrong clock can have recorded this day or time. A time zone explains up to two days."""
+    return day[:10] > (date.fromisoformat(today) + timedelta(days=2)).isoformat()
 
 
 def read_time(value: object) -> str | None:
@@ -46,7 +74,7 @@ def read_day(value: str | date) -> str:
         moment = datetime.fromisoformat(str(value).strip())
     except ValueError:
         raise RefusedError(f"'{value}' is not a date. Write it as YYYY-MM-DD.") from None
-    return (moment.astimezone() if moment.tzinfo else moment).date().isoformat()
+    return _day_of(moment)
 
 
 def read_loose_time(value: object) -> str | None:

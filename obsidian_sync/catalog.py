@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable
 from datetime import date, datetime, timedelta
 from functools import cached_property
 
-from memory_tiered.clock import to_time
+from memory_tiered.clock import is_ahead, is_far, to_time
 from memory_tiered.lookup import listing
 from memory_tiered.records import entries, evidence, projects, vault
 from memory_tiered.records.entries import TIERS, Entry
@@ -98,7 +98,9 @@ class Catalog:
         for day, entry_id, event in listing.events(self.store):
             if event != "changed" or days[day].get(entry_id) != "new":
                 days[day][entry_id] = event
-        return dict(days)
+        # A night that ran with the clock ahead must not head the briefs until its day comes.
+        today = self.store.today()
+        return {day: events for day, events in days.items() if not is_ahead(day, today)}
 
     def sessions_on(self, day: str) -> list[str]:
         if day not in self._sessions_on:
@@ -106,7 +108,7 @@ class Catalog:
         return self._sessions_on[day]
 
     def has_brief(self, day: str) -> bool:
-        return day in self.events or bool(self.sessions_on(day)) or f"day:{day}" in self.own
+        return not is_far(day) and (day in self.events or bool(self.sessions_on(day)) or f"day:{day}" in self.own)
 
     def lessons_from(self, session_id: str) -> list[Entry]:
         return self.entries(listing.lessons_from(self.store, session_id))
@@ -127,7 +129,9 @@ class Catalog:
             case "day":
                 return self.has_brief(key_of(page))
             case "week":
-                return page in self.own or any(map(self.has_brief, days_of(key_of(page))))
+                return not is_far(key_of(page)) and (
+                    page in self.own or any(map(self.has_brief, days_of(key_of(page))))
+                )
             case "project":
                 return page in self.projects
             case "category":

@@ -132,7 +132,7 @@ class _Sync:
     def write(self) -> None:
         store = self.store
         changed, position = store.changes_for(_READER)
-        fingerprint = settings.fingerprint(store.config, self.language)
+        fingerprint = settings.fingerprint(store.config, self.language, store.today()[:4])
         status = hashed(repr((last_night(store), unread(store))), *(str(each.id) for each in questions.waiting(store)))
         self.due |= self.written.keys() - self.folder.files.keys()
         same_settings = fingerprint == store.state(_SETTINGS)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import dropwhile, takewhile
 
 from memory_tiered.records import runs, sessions
 from memory_tiered.storage.store import Store
@@ -33,7 +34,9 @@ def last_night(store: Store) -> Night | None:
     day = next((run.night for run in stages if run.stage == "harvest"), None)
     if day is None:
         return None
-    since = [run for run in reversed(stages) if run.night >= day]
+    # By their order too, since an older night may have run with the clock ahead.
+    first = len(list(takewhile(lambda run: run.stage != "harvest" or run.night == day, stages)))
+    since = list(dropwhile(lambda run: run.night != day, reversed(stages[:first])))
     started = next(run.started for run in since if run.stage == "harvest")
     failed = [stage for stage, run in {run.stage: run for run in since}.items() if run.outcome == "failed"]
     troubled = {run.stage: None for run in since if run.problems and run.outcome != "failed"}

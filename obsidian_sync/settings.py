@@ -13,8 +13,11 @@ def template_folders(config: Config) -> list[Path]:
     return [config.home / "templates" / "vault", Path(__file__).with_name("templates")]
 
 
-def fingerprint(config: Config, language: str) -> str:
-    """When this changes, every page is made again. The time zone is in it because it decides the days."""
+def fingerprint(config: Config, language: str, year: str) -> str:
+    """When this changes, every page is made again.
+
+    The time zone is in it because it decides the days, and the year so that a wrong clock leaves no page behind.
+    """
     files = [file for folder in template_folders(config) for file in sorted(folder.glob("*.j2"))]
     texts = (file.read_bytes().hex() for file in (*files, WORDS / f"{language}.toml"))
-    return hashed(str(config.vault), str(time.timezone), str(time.altzone), *texts)
+    return hashed(str(config.vault), year, str(time.timezone), str(time.altzone), *texts)

@@ -14,7 +14,8 @@ ORDER BY id"""
 
 def is_overdue(conn: sqlite3.Connection) -> bool:
     """Whether some stage's time has come round since it last ran. `run --due` has the last word."""
-    return any(done < _last_day(time_of_day) for time_of_day, done in conn.execute(_SLOTS))
+    ahead = (datetime.now() + timedelta(days=2)).date().isoformat()  # only a wrong clock records a later day
+    return any(not _last_day(time_of_day) <= done <= ahead for time_of_day, done in conn.execute(_SLOTS))
 
 
 def news(conn: sqlite3.Connection) -> str:

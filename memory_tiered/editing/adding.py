@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date
 
-from memory_tiered.clock import read_day
+from memory_tiered.clock import as_expiry, check_start, read_day
 from memory_tiered.editing.author import Author
 from memory_tiered.errors import RefusedError
 from memory_tiered.lookup import similar
@@ -73,6 +73,7 @@ def add(
     if content.origin != "said":
         author.check_may_volunteer(store)
     _check(tier, content)
+    content = replace(content, expires=as_expiry(content.expires))
     by_hand = author.actor in ("person", "agent")
     with store.write():
         content = replace(content, project=author.project_for(store, content.project, local=local))
@@ -103,6 +104,7 @@ def _contradicted(store: Store, tier: str, content: Content, here: str | None) -
 
 def _check(tier: str, content: Content) -> None:
     guard.check(content.text)
+    check_start(content.date)
     labels = {
         "title": content.title,
         "category": content.category,

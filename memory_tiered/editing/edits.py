@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import date
 from typing import Literal
 
-from memory_tiered.clock import read_day
+from memory_tiered.clock import check_start, read_day
 from memory_tiered.editing.author import Author
 from memory_tiered.errors import NotFoundError, RefusedError
 from memory_tiered.records import entries, evidence, versions
@@ -37,6 +37,8 @@ def _rewrite(
     store: Store, author: Author, entry_id: str, action: Action, text: str, since: str | None, expect: int | None
 ) -> Entry:
     guard.check(text)
+    if since:
+        check_start(since)
     with store.write() as conn:
         entry = _editable(store, author, entry_id, expect)
         author.check_may_reword(store, entry)

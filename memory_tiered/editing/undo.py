@@ -6,11 +6,11 @@ from itertools import takewhile
 from memory_tiered.clock import read_day
 from memory_tiered.errors import NotFoundError
 from memory_tiered.records import entries, evidence, versions
-from memory_tiered.records.entries import Actor, Entry, Version, content_of
+from memory_tiered.records.entries import BY_THE_CALENDAR, Actor, Entry, Version, content_of
 from memory_tiered.storage.store import Store
 
 # An expiry that is undone would only happen again, and a summary without a model is a mere extract.
-_CONCLUDED = "night = ?1 AND action != 'expire' AND (entry NOT LIKE 'L1-%' OR actor = 'model')"
+_CONCLUDED = f"night = ?1 AND action NOT IN {BY_THE_CALENDAR} AND (entry NOT LIKE 'L1-%' OR actor = 'model')"
 
 
 @dataclass
@@ -76,7 +76,8 @@ def _undo_entry(store: Store, entry: Entry, undone: Undone) -> None:
 
 
 def _is_of(version: Version, night: str) -> bool:
-    return version.night == night and version.action != "expire" and (version.entry[:2], version.version) != ("L1", 1)
+    is_archiving = (version.entry[:2], version.version) == ("L1", 1)
+    return version.night == night and version.action not in BY_THE_CALENDAR and not is_archiving
 
 
 def _confirmed_after(store: Store, entry: Entry, night: str) -> bool:

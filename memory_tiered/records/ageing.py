@@ -11,6 +11,7 @@ _WEAKEST = 0.3  # decay lowers a rank, and never hides
 
 def age(store: Store, report: Report) -> None:
     with store.write():
+        report.counts["expired too early, and back"] += _resume(store)
         report.counts["expired"] += _expire(store)
         report.counts["changed in strength"] += _decay(store)
 
@@ -26,6 +27,23 @@ def _expire(store: Store) -> int:
     for entry in due:
         versions.revise(store, entry.id, "expire", "extract", status="ended", pinned=False, date=entry.expires)
     return len(due)
+
+
+def _resume(store: Store) -> int:
+    """Bring back, as it was, what a clock that ran ahead has ended."""
+    if not store.conn.execute("SELECT 1 FROM versions WHERE recorded <= ?", (store.now(),)).fetchone():
+        return 0  # it is earlier than the store itself, so this time the clock is behind
+    early = entries.select(
+        store,
+        "status = 'ended' AND expires > ? AND (id, version) IN"
+        " (SELECT entry, version FROM versions WHERE action = 'expire')",
+        [store.today()],
+    )
+    for entry in early:
+        versions.revise(
+            store, entry.id, "resume", "extract", **entries.content_of(entries.history(store, entry.id)[-2])
+        )
+    return len(early)
 
 
 def _decay(store: Store) -> int:

@@ -22,9 +22,10 @@ Actor = Literal["person", "agent", "import", "extract", "model"]
 NIGHT_ACTORS = ("extract", "model")
 # The view index_candidates depends on how these are spelt.
 Action = Literal[
-    "add", "change", "correct", "refine", "confirm", "end", "expire", "retire", "merge", "revert",
-    "pin", "unpin", "undo",
+    "add", "change", "correct", "refine", "confirm", "end", "expire", "resume", "retire", "merge",
+    "revert", "pin", "unpin", "undo",
 ]  # fmt: skip
+BY_THE_CALENDAR = ("expire", "resume")  # these follow from a date that was given, and are nobody's conclusion
 
 
 @dataclass(frozen=True, kw_only=True)

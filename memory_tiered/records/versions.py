@@ -51,7 +51,7 @@ def revise(
         after = _cleaned(replace(before, **changes))
         if after == before:
             return old
-        if actor in NIGHT_ACTORS and action != "expire" and not is_open_to_night(store, old):
+        if actor in NIGHT_ACTORS and action not in entries.BY_THE_CALENDAR and not is_open_to_night(store, old):
             raise RefusedError(f"{entry_id} was ended, edited or pinned, so the night leaves it alone.")
         conn.execute(
             "UPDATE versions SET until = min(coalesce(until, ?1), max(date, ?1)) WHERE entry = ?2",

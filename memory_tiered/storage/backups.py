@@ -4,8 +4,11 @@ import re
 import sqlite3
 import time
 from contextlib import closing, suppress
+from datetime import date
+from itertools import groupby
 from pathlib import Path
 
+from memory_tiered.clock import is_ahead
 from memory_tiered.config import Config
 from memory_tiered.errors import StoreError
 from memory_tiered.text.cleaning import one_line
@@ -16,14 +19,25 @@ _SPECIAL_KEPT = 3  # made by hand, before a migration, or before a restore
 _ABANDONED_SECONDS = 3600
 
 
-def existing(config: Config) -> list[Path]:
-    """This store's backups, oldest first."""
-    return sorted(file for file in config.backups.glob("*.db") if _label(config, file))
+def existing(config: Config, today: str | None = None) -> list[Path]:
+    """This store's backups, oldest first. One from a day yet to come was made before the clock was put right."""
+    today = today or date.today().isoformat()
+    ages = {}
+    for file in config.backups.glob("*.db"):
+        with suppress(FileNotFoundError):
+            if day := _label(config, file)[:10]:
+                ages[file] = (not is_ahead(day, today), day, file.stat().st_mtime_ns, file.name)
+    return sorted(ages, key=ages.__getitem__)
 
 
 def path_for(config: Config, label: str) -> Path:
     """A label starts with the day. A nightly backup's is the day alone."""
     return config.backups / f"{config.db.stem}-{label}.db"
+
+
+def journal_of(file: Path) -> Path:
+    """Where SQLite keeps the old pages of a file while it writes, and after a kill."""
+    return file.with_name(f"{file.name}-journal")
 
 
 def save(conn: sqlite3.Connection, config: Config, label: str) -> Path:
@@ -52,15 +66,16 @@ def damage(conn: sqlite3.Connection, *, thorough: bool = True) -> list[str]:
     return [] if found == ["ok"] else found
 
 
-def rotate(config: Config) -> int:
+def rotate(config: Config, today: str) -> int:
     """Keep the last nights, the first night of the last months, and the newest special ones. Returns how many went."""
-    files = existing(config)
+    files = existing(config, today)
     nightly = [file for file in files if len(_label(config, file)) == len("2026-03-04")]
-    special = sorted(set(files) - set(nightly), key=lambda file: file.stat().st_mtime_ns)
-    monthly = sorted({_label(config, file)[:7]: file for file in reversed(nightly)}.values())
+    special = [file for file in files if file not in nightly]
+    monthly = [next(month) for _, month in groupby(nightly, lambda file: _label(config, file)[:7])]
     spare = set(files) - {*nightly[-_DAYS_KEPT:], *monthly[-_MONTHS_KEPT:], *special[-_SPECIAL_KEPT:]}
     for file in spare:
         file.unlink()
+        journal_of(file).unlink(missing_ok=True)
     _sweep(config)
     return len(spare)
 
@@ -69,7 +84,7 @@ def _sweep(config: Config) -> None:
     """A copy that was killed half-way can be as large as the store. A recent one may still be being written."""
     for file in config.backups.glob("*.partial*"):
         with suppress(FileNotFoundError):
-            if time.time() - file.stat().st_mtime > _ABANDONED_SECONDS:
+            if abs(time.time() - file.stat().st_mtime) > _ABANDONED_SECONDS:
                 file.unlink()
 
 

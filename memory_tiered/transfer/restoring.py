@@ -17,6 +17,7 @@ from memory_tiered.storage.store import Store
 
 # These describe the world outside the store as it is now, so they are not rolled back with it.
 _CARRIED_TABLES = ("counters", "vault_files", "vault_links", "vault_inbox")
+_BACKED_UP = "backup.day"
 
 
 @dataclass(frozen=True)
@@ -31,13 +32,17 @@ class _Present:
 def back_up(store: Store, report: Report) -> None:
     """One backup a day, made again only if entries have changed since."""
     changed, position = store.changes_for("backup")
-    if not position or (backups.path_for(store.config, store.today()).exists() and not changed):
+    # A file with today's name may be from an earlier night, when the clock was ahead.
+    is_done = store.state(_BACKED_UP) == store.today() and backups.path_for(store.config, store.today()).exists()
+    if not position or (is_done and not changed):
         return
     report.counts["backups made"] += 1
     if not store.dry_run:
         save_copy(store, store.today())
-        store.drained("backup", position)
-        report.counts["old backups removed"] += backups.rotate(store.config)
+        with store.write():
+            store.drained("backup", position)
+            store.set_state(_BACKED_UP, store.today())
+        report.counts["old backups removed"] += backups.rotate(store.config, store.today())
 
 
 def save_copy(store: Store, label: str) -> Path:

@@ -21,7 +21,7 @@ def command(only_list: bool, dry_run: bool, as_json: bool) -> None:
             common.warn("Dry run: nothing was changed.")
         else:
             restoring.save_copy(store, label)
-            backups.rotate(config)
+            backups.rotate(config, store.today())
     if as_json:
         common.print_json([str(file) for file in files])
     else:
