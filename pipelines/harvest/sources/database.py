@@ -46,6 +46,10 @@ def rows(connection: sqlite3.Connection, sql: str, *parameters: object) -> Itera
     return map(dict, connection.execute(sql, parameters))
 
 
+def has_table(connection: sqlite3.Connection, name: str) -> bool:
+    return bool(connection.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [name]).fetchone())
+
+
 def columns(connection: sqlite3.Connection, table: str, wanted: tuple[str, ...]) -> str:
     """A SELECT list in which a column that this version of the agent lacks is NULL."""
     present = {row["name"] for row in connection.execute(f"PRAGMA table_info({table})")}

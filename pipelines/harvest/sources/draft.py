@@ -13,7 +13,7 @@ from memory_tiered.text.secrets.nearby import REACH
 from memory_tiered.text.splitting import split
 from memory_tiered.transcript import Message, Recall, Role, Session
 from pipelines.harvest.sources.injected import is_observer, is_template, without_blocks
-from pipelines.harvest.sources.recalls import entries_in, framed_entries, is_learning
+from pipelines.harvest.sources.recalls import entries_in, framed_entries, is_learning, split_off_frames
 from pipelines.harvest.sources.tools import ToolCall, commit_subjects, describe_call, describe_failure, refusal_of
 from pipelines.harvest.sources.values import Record, key_of
 from pipelines.models.base import CALL_FOLDER_PREFIX, OWN_PROMPT
@@ -159,7 +159,7 @@ class Draft:
             self.person(key_of(key, "answer", question), answer.strip())
 
     def injected(self, key: str, text: str) -> None:
-        """Text that reached the model, which may hold what the prompt hook recalled."""
+        """Text that reached the model, which may hold what the hook gave."""
         if entries := framed_entries(text):
             self._recall(key_of(key, "recall"), None, entries)
 
@@ -194,6 +194,9 @@ class Draft:
         if not (call := self._running.pop(call_id, None)):
             return
         remember(self._finished, call.key, None)
+        if not call.lookup:
+            output, given = split_off_frames(output)
+            self.injected(call.key, given)
         if call.is_shell and self.header.folder and not self.delegated:
             self._checkouts.ran(self.header.folder, call.workdir, call.command, output, code == 0)
         if call.is_shell:

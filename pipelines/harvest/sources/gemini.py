@@ -142,6 +142,10 @@ class _GeminiReader(Reader):
         results = (as_record(part.get("functionResponse")) for part in as_records(call.get("result")))
         response = as_record(next(results, {}).get("response"))
         output = as_text(response.get("error")) or as_text(response.get("output"))
+        # The hook's text follows the tag that holds the output. Inside the tag, a frame is what a command printed.
+        _, closed, after = output.rpartition("</untrusted_context>")
+        if closed:
+            self.draft.injected(key_of(key, "hook"), after)
         output = inside(output, "untrusted_context") or output
         code = 0 if call["status"] == "success" else -1
         if name == "run_shell_command":

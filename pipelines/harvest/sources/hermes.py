@@ -215,6 +215,8 @@ class _HermesReader(Reader):
     def _result(self, call: str, text: str) -> None:
         result, rest = _leading_json(text)
         code, error = result.get("exit_code"), as_text(result.get("error"))
+        if given := as_text(result.pop("memory_tiered", None)):
+            self.draft.injected(key_of(self.draft.header.id, call), given)
         if call in self._questions:
             question, answer = self._questions.pop(call), joined(result.get("user_response"))
             if not answer.startswith(("The user did not", "[")):

@@ -1,22 +1,25 @@
-"""OpenCode: its SQLite file, `opencode export` files, and the folder of JSON files that it once used."""
+"""OpenCode: its SQLite file and exports of either version, and the folder of JSON files that it once used."""
 
 import os
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
 from memory_tiered.config import Config
 from memory_tiered.transcript import Session
 from pipelines.agents import OPENCODE, OPENCODE_DATABASE, expand
+from pipelines.harvest.sources import opencode2
 from pipelines.harvest.sources.base import Problem, Transcript, descend, file_transcripts, files_under
-from pipelines.harvest.sources.database import bounded, placed, query, rows
+from pipelines.harvest.sources.database import bounded, has_table, placed, query, rows
 from pipelines.harvest.sources.injected import own_words
 from pipelines.harvest.sources.reader import BadRecordError, Reader
 from pipelines.harvest.sources.records import Records, json_document
 from pipelines.harvest.sources.values import Record, as_record, as_records, as_text, decoded, first_text, joined, key_of
 
 _UNTITLED = ("New session - ", "Child session - ")
+
+_Messages = Callable[[str, sqlite3.Connection], Iterator[Record]]
 
 
 def places(env: Mapping[str, str]) -> list[Path]:
@@ -65,12 +68,25 @@ def _in_database(path: Path) -> Iterator[Transcript | Problem]:
             continue
         parent = session["parent_id"]
         roots[session["id"]] = session["parentID"] = roots.get(parent) or parent
-        stamp = key_of(session["messages"], session["parts"], session["time_updated"], session["title"])
-        yield Transcript("opencode", f"{path}#{session['id']}", stamp, partial(_read_rows, path, session))
+        # A session that version 2 took over stays in the older tables too, and may go on in either.
+        if "version" in session:
+            name, counts, messages = f"{path}#v2/{session['id']}", [session["stamp"]], opencode2.messages
+        else:
+            name, counts, messages = f"{path}#{session['id']}", [session["messages"], session["parts"]], _messages
+        stamp = key_of(*counts, session["time_updated"], session["title"])
+        yield Transcript("opencode", name, stamp, partial(_read_rows, path, name, session, messages))
 
 
 def _sessions(connection: sqlite3.Connection) -> Iterator[Record]:
     # Only the tables of the conversation are ever named: the same file holds the person's credentials.
+    has_newer = has_table(connection, opencode2.SESSIONS)
+    if not has_newer or has_table(connection, "session"):
+        yield from _older_sessions(connection)
+    if has_newer:
+        yield from opencode2.sessions(connection)
+
+
+def _older_sessions(connection: sqlite3.Connection) -> Iterator[Record]:
     stamp = "(SELECT count(*) || ':' || max(t.time_updated) FROM {} t WHERE t.session_id = session.id)"
     return rows(
         connection,
@@ -79,10 +95,10 @@ def _sessions(connection: sqlite3.Connection) -> Iterator[Record]:
     )
 
 
-def _read_rows(path: Path, session: Record) -> Iterator[Session | Problem]:
-    reader = _OpenCodeReader("opencode", path, f"{path}#{session['id']}")
+def _read_rows(path: Path, name: str, session: Record, messages: _Messages) -> Iterator[Session | Problem]:
+    reader = _OpenCodeReader("opencode", path, name)
     reader.feed({"info": session})
-    found = query(path, "opencode", partial(_messages, session["id"]))
+    found = query(path, "opencode", partial(messages, session["id"]))
     return reader.read(placed(found, reader.name))
 
 
@@ -102,8 +118,7 @@ def _messages(session: str, connection: sqlite3.Connection) -> Iterator[Record]:
                 kept.append(decoded(part["data"]))
         info = {"time": {"created": message["time_created"]}, **as_record(info)}
         yield {"id": message["id"], "info": info, "parts": kept}
-    newer = "SELECT 1 FROM sqlite_master WHERE name = 'session_message'"
-    if message is None and connection.execute(newer).fetchone():
+    if message is None and has_table(connection, "session_message") and not has_table(connection, opencode2.SESSIONS):
         # A session that lives only in this table is in a form that is not read, and must be reported.
         yield from rows(connection, "SELECT id FROM session_message WHERE session_id = ? LIMIT 1", session)
 
@@ -135,10 +150,14 @@ class _OpenCodeReader(Reader):
         info = as_record(record.get("info"))
         if "parts" in record:
             self._message(info, record["parts"])
+        elif "type" in record:
+            if message := opencode2.in_older_shape(record):
+                self.feed(message)
         elif as_text(info.get("id")):
+            place = as_record(info.get("location")) or info
             header, title = self.draft.header, as_text(info.get("title"))
             self.draft.delegated = bool(info.get("parentID"))
-            header.id, header.folder = first_text(info, "parentID", "id"), as_text(info.get("directory")) or None
+            header.id, header.folder = first_text(info, "parentID", "id"), as_text(place.get("directory")) or None
             header.name = "" if self.draft.delegated or title.startswith(_UNTITLED) else title
         else:
             self.puzzled = True

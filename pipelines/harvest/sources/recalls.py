@@ -10,7 +10,13 @@ _ID = r"L[123]-\d{1,12}(?:\.\d{1,9})?"
 _SHOWN = re.compile(rf'\[({_ID})\]|"id\\?": ?\\?"({_ID})')
 _FRAME = re.compile(r"(?:<|&lt;)memory-tiered\b")
 _FRAME_END = re.compile(r"(?:<|&lt;)/memory-tiered")
-_TOOL = re.compile(r"memory[-_]tiered[-_./:]{1,2}(search|show)$")
+# After a call's result it stands on lines of its own, and a result that was cut short may lack its end.
+_APPENDED = re.compile(
+    r"(?:<hook_context>|^)(?:<|&lt;)memory-tiered(?:>|&gt;)\r?\n"
+    r".*?(?:^(?:<|&lt;)/memory-tiered(?:>|&gt;)(?:</hook_context>)?|\Z)",
+    re.DOTALL | re.MULTILINE,
+)
+_TOOL = re.compile(r"memory[-_]tiered[-_./:]{1,2}(search|show|recent|primer)$")
 _PROGRAM = re.compile(r"(?:^|[/\\])(?:memory_query(?:\.py|\.exe)?|memory-tiered(?:\.exe)?)$")
 _LEARN_TOOL = re.compile(r"learn_(?:next|submit)$")
 _LEARN_COMMAND = re.compile(r"memory[-_](?:tiered|app)[^\n|;&]{0,300}? learn\b[^\n|;&]{0,300}? (?:next|submit)\b")
@@ -19,7 +25,7 @@ _LONGEST_COMMAND = 10_000
 
 
 class Lookup(NamedTuple):
-    query: str | None  # None for `show`
+    query: str | None  # None for all but a search
 
 
 def entries_in(output: str) -> list[str]:
@@ -27,10 +33,16 @@ def entries_in(output: str) -> list[str]:
 
 
 def framed_entries(text: str) -> list[str]:
-    """The entries that the prompt hook put into `text`."""
+    """The entries that the hook put into `text`."""
     if "memory-tiered" not in text:
         return []
     return entries_in("\n".join(_FRAME_END.split(frame, 1)[0] for frame in _FRAME.split(text)[1:]))
+
+
+def split_off_frames(output: str) -> tuple[str, str]:
+    """What a tool itself printed, and what the hook added to that."""
+    frames = _APPENDED.findall(output) if "memory-tiered" in output else []
+    return (_APPENDED.sub("", output).rstrip(), "\n".join(frames)) if frames else (output, "")
 
 
 def tool_lookup(name: str, arguments: Record) -> Lookup | None:
@@ -51,7 +63,8 @@ def shell_lookup(command: str) -> Lookup | None:
     for words in _simple_commands(command):
         program = next((n for n, word in enumerate(words) if _PROGRAM.search(word)), len(words))
         action, *keywords = _without_options(words[program + 1 :]) or [""]
-        if action in ("search", "show") and keywords and not {"-h", "--help"} & set(keywords):
+        reads = action in ("primer", "recent") or (action in ("search", "show") and keywords)
+        if reads and not {"-h", "--help"} & set(keywords):
             return Lookup(" ".join(keywords) if action == "search" else None)
     return None
 
