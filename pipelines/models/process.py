@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -31,37 +31,46 @@ class Finished:
     err: str
 
 
+@dataclass(frozen=True)
+class _Running:
+    name: str
+    process: subprocess.Popen[bytes]
+    out: IO[bytes]
+    err: IO[bytes]
+
+    def wait(self, timeout: float, *, for_output: bool = False) -> Finished:
+        """Until the program ends, or has printed something. The code is 0 while it runs."""
+        deadline = time.monotonic() + timeout
+        while (left := deadline - time.monotonic()) > 0:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self.process.wait(min(left, 0.2))
+            if self.process.returncode is not None:
+                _end(self.process)  # its children may still be writing
+            if self.process.returncode is not None or (for_output and _size(self.out)):
+                return Finished(self.process.returncode or 0, _read(self.out), _read(self.err))
+            if any(_size(file) > _MOST_OUTPUT for file in (self.out, self.err)):
+                raise ModelError(f"{self.name} printed without end and was stopped. Check that it works by hand.")
+        raise timed_out(self.name)
+
+
 def run(argv: Sequence[str], stdin: str, env: Mapping[str, str], folder: Path, timeout: float) -> Finished:
-    name = Path(argv[0]).name
-    try:
-        # Files, not pipes: a child that outlives the program would hold a pipe open, and us with it.
-        with (
-            tempfile.TemporaryFile() as source,
-            tempfile.TemporaryFile() as out,
-            tempfile.TemporaryFile() as err,
-        ):
-            source.write(stdin.encode(errors="replace"))
-            source.seek(0)
-            process = subprocess.Popen(
-                argv,
-                stdin=source,
-                stdout=out,
-                stderr=err,
-                cwd=folder,
-                env={**env, "PWD": str(folder), CALL_VARIABLE: "1"},
-                start_new_session=True,
-                creationflags=_FLAGS,
-            )
-            _running.add(process)
-            try:
-                code = _wait(process, name, (out, err), timeout)
-            finally:
-                _end(process)
-                _running.discard(process)
-                process.wait()
-            return Finished(code, _read(out), _read(err))
-    except OSError as error:
-        raise ModelError(f"Cannot run {argv[0]}: {error.strerror}. Check that it works by hand.") from None
+    with _started(argv, stdin, env, folder) as running:
+        return running.wait(timeout)
+
+
+@contextlib.contextmanager
+def serving(argv: Sequence[str], env: Mapping[str, str], folder: Path, timeout: float) -> Iterator[Finished]:
+    """What a server printed on starting. Its input stays open for as long as it is wanted."""
+    with _started(argv, None, env, folder) as running:
+        yield running.wait(timeout, for_output=True)
+
+
+def timed_out(name: str) -> ModelError:
+    return ModelError(
+        f"{name} timed out and was stopped. If this goes on, check that it works by hand, "
+        "or raise model.timeout_seconds in config.yaml.",
+        retry=True,
+    )
 
 
 def stop_calls() -> None:
@@ -70,18 +79,35 @@ def stop_calls() -> None:
         _end(process)
 
 
-def _wait(process: subprocess.Popen[bytes], name: str, outputs: Sequence[IO[bytes]], timeout: float) -> int:
-    deadline = time.monotonic() + timeout
-    while (left := deadline - time.monotonic()) > 0:
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            return process.wait(min(left, 0.2))
-        if any(os.fstat(file.fileno()).st_size > _MOST_OUTPUT for file in outputs):
-            raise ModelError(f"{name} printed without end and was stopped. Check that it works by hand.")
-    raise ModelError(
-        f"{name} timed out and was stopped. If this goes on, check that it works by hand, "
-        "or raise model.timeout_seconds in config.yaml.",
-        retry=True,
-    )
+@contextlib.contextmanager
+def _started(argv: Sequence[str], stdin: str | None, env: Mapping[str, str], folder: Path) -> Iterator[_Running]:
+    try:
+        # Files, not pipes: a child that outlives the program would hold a pipe open, and us with it.
+        with (
+            tempfile.TemporaryFile() as source,
+            tempfile.TemporaryFile() as out,
+            tempfile.TemporaryFile() as err,
+        ):
+            source.write((stdin or "").encode(errors="replace"))
+            source.seek(0)
+            with subprocess.Popen(
+                argv,
+                stdin=subprocess.PIPE if stdin is None else source,
+                stdout=out,
+                stderr=err,
+                cwd=folder,
+                env={**env, "PWD": str(folder), CALL_VARIABLE: "1"},
+                start_new_session=True,
+                creationflags=_FLAGS,
+            ) as process:
+                _running.add(process)
+                try:
+                    yield _Running(Path(argv[0]).name, process, out, err)
+                finally:
+                    _end(process)
+                    _running.discard(process)
+    except OSError as error:
+        raise ModelError(f"Cannot run {argv[0]}: {error.strerror}. Check that it works by hand.") from None
 
 
 def _end(process: subprocess.Popen[bytes]) -> None:
@@ -103,6 +129,10 @@ def _groups_under(leader: int) -> set[int]:
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 groups.add(os.getpgid(descendant.pid))
     return groups
+
+
+def _size(file: IO[bytes]) -> int:
+    return os.fstat(file.fileno()).st_size
 
 
 def _read(file: IO[bytes]) -> str:

@@ -7,21 +7,32 @@ from typing import Any
 
 from memory_tiered.config import Config
 from pipelines.models.accounts import last_used_in_opencode
+from pipelines.models.backends import opencode2
 from pipelines.models.backends.agent_cli import Invocation, agent_backend, events
 from pipelines.models.base import Backend, Reply, dig, json_object, tokens, with_schema
 from pipelines.models.failures import SetUpError
 
 _AGENT = "memory-tiered"
-_VARIABLES = {
-    "OPENCODE_DB": ":memory:",
+_OF_BOTH_VERSIONS = {
     "OPENCODE_DISABLE_AUTOUPDATE": "1",
     # It would look for settings in every folder above ours, and anyone may write to /tmp.
     "OPENCODE_DISABLE_PROJECT_CONFIG": "1",
 }
+_VARIABLES = _OF_BOTH_VERSIONS | {"OPENCODE_DB": ":memory:"}
+_SECOND_VERSION = re.compile(r"^(?:opencode v|[2-9]\.)\d", re.MULTILINE)
 
 
 def backend(config: Config) -> Backend:
-    return agent_backend("opencode", "Run `opencode auth login`.", config.model.name, _ask)
+    versions: dict[Path, str] = {}  # asked once, since it takes a second
+
+    def ask(call: Invocation) -> Reply:
+        if not versions.get(call.program):
+            versions[call.program] = call.run("--version", env=_VARIABLES).out
+        if _SECOND_VERSION.search(versions[call.program]):
+            return opencode2.ask(call, _OF_BOTH_VERSIONS)
+        return _ask(call)
+
+    return agent_backend("opencode", "Run `opencode auth login`.", config.model.name, ask)
 
 
 def _ask(call: Invocation) -> Reply:
