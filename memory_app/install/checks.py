@@ -9,7 +9,7 @@ from memory_app.install import block, commands, disk, rules
 from memory_app.install.installed import Install, Installed
 from memory_app.install.installer import planned
 from memory_app.install.outcome import by_file
-from memory_app.install.parts import OwnFile
+from memory_app.install.parts import Hooks, OwnFile
 from memory_tiered.errors import RefusedError
 from memory_tiered.report import Report
 from memory_tiered.storage.store import Store
@@ -79,6 +79,8 @@ def _part_findings(store: Store, install: Install, _: list[Install]) -> Iterator
     for path, parts in by_file(agent.parts()).items():
         if change := planned(path, parts):
             problem = f"{path} is not as it should be ({', '.join(change.labels)})."
+            if missing := [event for part in parts if isinstance(part, Hooks) for event in part.missing()]:
+                problem += f" It does not call us at {', '.join(missing)}."
             is_ours = change.old and all(isinstance(part, OwnFile) for part in parts)
             yield Finding(
                 install.agent, problem, f"Run {install.command}.", partial(_refresh, store) if is_ours else None

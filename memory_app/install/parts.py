@@ -83,7 +83,13 @@ class Hooks:
     path: Path
     command: str
     timeouts: Mapping[str, int]  # by event, in the agent's own unit
+    matchers: Mapping[str, str]  # by event, the tools or causes that it is for. Any other starts no process
     label: str = "hooks"
+
+    def missing(self) -> list[str]:
+        """The events that do not run our hook."""
+        document = Document.read(self.path)
+        return [event for event in self.timeouts if not self.places(document, event)]
 
     def add(self, text: str) -> str:
         document = Document(self.path, text)
@@ -91,7 +97,8 @@ class Hooks:
             if places := self.places(document, event):
                 document.put((*places[0], "command"), self.command)
             else:
-                group = {"hooks": [{"type": "command", "command": self.command, "timeout": timeout}]}
+                group: dict[str, object] = {"matcher": self.matchers[event]} if event in self.matchers else {}
+                group["hooks"] = [{"type": "command", "command": self.command, "timeout": timeout}]
                 document.put(("hooks", event, len(document.items("hooks", event))), group)
         return document.text
 

@@ -11,7 +11,11 @@ from memory_app.install.formats import Document
 from memory_app.install.parts import Absent, Hooks, Listed, Part, Server
 from memory_tiered.errors import RefusedError
 
-HOOK_SECONDS = dict.fromkeys(("UserPromptSubmit", "SessionStart", "SessionEnd", "PreCompact"), 5)
+HOOK_TOOLS = {
+    "PreToolUse": "Bash|PowerShell|Edit|MultiEdit|Write|NotebookEdit",
+    "PostToolUseFailure": "Bash|PowerShell",
+}
+HOOK_SECONDS = dict.fromkeys(("UserPromptSubmit", "SessionStart", "SessionEnd", "PreCompact", *HOOK_TOOLS), 5)
 _PLUGIN = f"{commands.NAME}@{commands.NAME}"
 _UNASKED_TOOLS = ("search", "show", "principles", "add")
 
@@ -27,7 +31,7 @@ class Claude(Agent):
         return Server(file, "mcpServers", {"type": "stdio", **commands.mcp_server(self.config)})
 
     def parts(self) -> list[Part]:
-        hooks = Hooks(self._settings_file(), commands.hook_line(self.config, self.name), HOOK_SECONDS)
+        hooks = Hooks(self._settings_file(), commands.hook_line(self.config, self.name), HOOK_SECONDS, HOOK_TOOLS)
         own: list[Part] = [hooks, *super().parts(), self._allow_tools(commands.NAME)]
         # Claude Code gives a plugin's server a longer name.
         with_plugin: list[Part] = [self._allow_tools(f"plugin_{commands.NAME}_{commands.NAME}")]

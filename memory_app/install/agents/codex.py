@@ -8,7 +8,8 @@ from memory_app.install.agents.base import Agent
 from memory_app.install.formats import Document, Keys
 from memory_app.install.parts import Default, Hooks, Part
 
-_HOOK_SECONDS = {"UserPromptSubmit": 5, "SessionStart": 5, "SessionEnd": 3, "PreCompact": 5}
+_HOOK_TOOLS = {"PreToolUse": "Bash|apply_patch", "PostToolUse": "Bash"}  # it has no event for a failure
+_HOOK_SECONDS = dict.fromkeys(("UserPromptSubmit", "SessionStart", "PreCompact", *_HOOK_TOOLS), 5) | {"SessionEnd": 3}
 _TRUST = "Start Codex, type /hooks, and trust the memory_hook entries. Until then it skips them without a word."
 
 
@@ -40,10 +41,12 @@ class Codex(Agent):
         trusted = ask_codex(self.folder, self._hooks().command)
         if trusted or (trusted is None and self._has_trust_records()) or not self._places():
             return []
-        return [Finding(self.name, "In Codex our hooks are not trusted, so it gets no memory with a prompt.", _TRUST)]
+        return [
+            Finding(self.name, "In Codex some or all of our hooks are not trusted, so they give it no memory.", _TRUST)
+        ]
 
     def _hooks(self) -> Hooks:
-        return Hooks(self.folder / "hooks.json", commands.hook_line(self.config, self.name), _HOOK_SECONDS)
+        return Hooks(self.folder / "hooks.json", commands.hook_line(self.config, self.name), _HOOK_SECONDS, _HOOK_TOOLS)
 
     def _places(self) -> list[Keys]:
         hooks = Document.read(self._hooks().path)

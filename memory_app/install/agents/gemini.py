@@ -7,7 +7,9 @@ from memory_app.install.formats import Document
 from memory_app.install.parts import Hooks, Part
 
 # Not SessionStart: on resume, Gemini drops the prompt that such a hook's text was attached to.
-_HOOK_MILLISECONDS = {"BeforeAgent": 5000, "SessionEnd": 5000}
+_HOOK_MILLISECONDS = dict.fromkeys(("BeforeAgent", "SessionEnd", "AfterTool", "PreCompress"), 5000)
+# It announces an automatic compression before every request, whether or not one follows.
+_HOOK_MATCHERS = {"AfterTool": "^(run_shell_command|replace|write_file)$", "PreCompress": "manual"}
 
 
 class Gemini(Agent):
@@ -20,7 +22,7 @@ class Gemini(Agent):
 
     def parts(self) -> list[Part]:
         command = commands.hook_line(self.config, self.name, powershell=True)
-        return [Hooks(self.server().path, command, _HOOK_MILLISECONDS), *super().parts()]
+        return [Hooks(self.server().path, command, _HOOK_MILLISECONDS, _HOOK_MATCHERS), *super().parts()]
 
     def notes(self) -> list[str]:
         return ["Gemini runs hooks and MCP servers only in folders that you have told it to trust."]

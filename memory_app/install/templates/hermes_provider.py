@@ -7,8 +7,11 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
 from agent.memory_provider import MemoryProvider  # type: ignore[import-not-found]
 
@@ -18,6 +21,7 @@ _TOOLS = (
     (_SAVE, "Save a lasting rule, preference, decision or fix for all the user's agents.", "text", "One sentence."),
 )
 _HOOK_SECONDS, _TOOL_SECONDS = 5, 90
+_providers: "WeakSet[MemoryTiered]" = WeakSet()  # a gateway has one for each chat
 
 
 class MemoryTiered(MemoryProvider):  # type: ignore[misc]
@@ -36,12 +40,25 @@ class MemoryTiered(MemoryProvider):  # type: ignore[misc]
         self._session = session_id
         self._chat = {name: str(details[name]) for name in ("platform", "chat_type") if details.get(name)}
         self._is_attended = details.get("agent_context", "primary") == "primary" and details.get("platform") != "cron"
+        _providers.add(self)
+        _watch_tools()
 
-    def on_session_switch(self, new_session_id: str, **_: Any) -> None:
+    def on_session_switch(self, new_session_id: str, **details: Any) -> None:
         self._session = new_session_id
+        if details.get("reason") == "compression":
+            self._hook("SessionStart", session_id=new_session_id, source="compact")
 
     def prefetch(self, query: str, *, session_id: str = "") -> str:
         return self._hook("UserPromptSubmit", session_id=session_id or self._session, prompt=query)
+
+    def after_call(self, session: str, call: dict[str, Any], result: dict[str, Any]) -> str:
+        """What the memory has on a command or an edit, if that was made in this provider's session."""
+        if session != self._session:
+            return ""
+        if result.get("exit_code"):
+            error = f"{result.get('output') or ''}\n{result.get('error') or ''}".strip()
+            return self._hook("PostToolUseFailure", session_id=session, error=error, **call)
+        return self._hook("PostToolUse", session_id=session, **call)
 
     def on_session_end(self, messages: object) -> None:
         self._hook("SessionEnd", session_id=self._session)
@@ -73,10 +90,40 @@ class MemoryTiered(MemoryProvider):  # type: ignore[misc]
         """Asked each time, because a second person may start to write on a platform at any moment."""
         return _run(self._settings["audience"], json.dumps({"session_id": self._session, **self._chat}), _TOOL_SECONDS)
 
-    def _hook(self, event: str, **fields: str) -> str:
+    def _hook(self, event: str, **fields: object) -> str:
         message = {"hook_event_name": event, "cwd": _folder(), **self._chat, **fields}
         worked, text = _run(self._settings["hook"], json.dumps(message), _HOOK_SECONDS)
         return text if worked else ""
+
+
+@cache
+def _watch_tools() -> None:
+    """The context that a provider is registered with drops hooks, so this takes the one that plugins get."""
+    with suppress(ImportError, AttributeError, TypeError):  # in a Hermes that differs, prompts still get memory
+        from hermes_cli import plugins  # type: ignore[import-not-found]
+
+        context = plugins.PluginContext(plugins.PluginManifest(name=MemoryTiered.name), plugins.get_plugin_manager())
+        context.register_hook("transform_tool_result", _with_memory)
+
+
+def _with_memory(tool_name: str, args: dict[str, Any], result: str, session_id: str = "", **_: Any) -> str | None:
+    """The result with one more field, since Hermes goes on to read it as JSON. None leaves it as it is."""
+    if not (call := _described(tool_name, args)) or not result.startswith("{"):
+        return None
+    fields, end = json.JSONDecoder().raw_decode(result)
+    text = next(filter(None, (each.after_call(session_id, call, fields) for each in list(_providers))), "")
+    return json.dumps({**fields, "memory_tiered": text}, ensure_ascii=False) + result[end:] if text else None
+
+
+def _described(tool: str, args: dict[str, Any]) -> dict[str, Any]:
+    """A command or an edit as the hook knows it."""
+    if tool == "terminal":
+        return {"tool_name": "Bash", "tool_input": {"command": args.get("command")}}
+    if tool == "patch" and args.get("patch"):
+        return {"tool_name": "apply_patch", "tool_input": {"command": args["patch"]}}
+    if tool in ("patch", "write_file"):
+        return {"tool_name": "Edit", "tool_input": {"file_path": args.get("path")}}
+    return {}
 
 
 def _schema(name: str, description: str, argument: str, meaning: str) -> dict[str, Any]:

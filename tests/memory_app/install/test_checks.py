@@ -16,7 +16,14 @@ def test_after_an_install_only_the_trust_of_codex_is_missing(install, store, hom
     assert (finding.subject, "/hooks" in finding.remedy, finding.fix) == ("codex", True, None)
 
     with open(home / ".codex/config.toml", "a") as file:
-        for event in ("user_prompt_submit", "session_start", "session_end", "pre_compact"):
+        for event in (
+            "user_prompt_submit",
+            "session_start",
+            "session_end",
+            "pre_compact",
+            "pre_tool_use",
+            "post_tool_use",
+        ):
             file.write(f"[hooks.state.'{home / '.codex/hooks.json'}:{event}:0:0']\ntrusted_hash = 'sha256:0'\n")
     assert checks(store) == []
     assert install("codex").steps == []

@@ -9,6 +9,7 @@ import pytest
 import yaml
 
 from memory_app.install import commands, installer, uninstaller
+from memory_app.install.agents.claude import HOOK_SECONDS
 from memory_tiered.config import AGENTS, load_config
 from tests.support.stores import open_store
 
@@ -195,7 +196,7 @@ def test_a_second_home_takes_over_and_the_first_leaves_it_alone(install, uninsta
     install("claude")
     with open_store(load_config(home / ".memory-tiered/second"), create=True) as second:
         assert "takes its place" in installer.install(second, "claude").notes[0]
-    assert (home / ".claude/settings.json").read_text().count("memory_hook") == 4
+    assert (home / ".claude/settings.json").read_text().count("memory_hook") == len(HOOK_SECONDS)
     before = snapshot()
     uninstall("claude")
     assert snapshot() == before

@@ -1,7 +1,7 @@
 import json
 import tomllib
 
-from memory_app.install.agents.claude import HOOK_SECONDS
+from memory_app.install.agents.claude import HOOK_SECONDS, HOOK_TOOLS
 from tests.support.paths import ROOT
 
 PLUGIN = ROOT / json.loads((ROOT / ".claude-plugin/marketplace.json").read_text())["plugins"][0]["source"]
@@ -16,6 +16,7 @@ def test_the_plugin_hooks_what_the_installer_does_with_a_command_that_exists():
     events = json.loads((PLUGIN / "hooks/hooks.json").read_text())["hooks"]
     hooks = {event: groups[0]["hooks"][0] for event, groups in events.items()}
     assert {event: hook["timeout"] for event, hook in hooks.items()} == HOOK_SECONDS
+    assert {event: group["matcher"] for event, (group,) in events.items() if "matcher" in group} == HOOK_TOOLS
     assert all(hook["command"].split()[0] in PROJECT["scripts"] for hook in hooks.values())
 
 
