@@ -75,7 +75,7 @@ class Claude(Agent):
         }
 
     def arguments(self, prompt):
-        return ["-p", prompt, "--permission-mode", "manual", "--allowedTools", "Bash"]
+        return ["-p", prompt, "--permission-mode", "manual", "--allowedTools", "Bash,Write"]
 
     def add_prompt_hook(self, script):
         self.configure(hook_group("UserPromptSubmit", script))
@@ -215,4 +215,21 @@ class OpenCode(Agent):
         self.configure({"mcp": {name: {"type": "local", "command": [str(script)]}}})
 
 
-AGENTS = {agent.name: agent for agent in (Claude, Codex, Hermes, Gemini, OpenCode)}
+class OpenCode2(OpenCode):
+    """It has the name, the settings and the database of version 1."""
+
+    def arguments(self, prompt):
+        # Otherwise it would leave a service running.
+        return ["run", "--standalone", *prompt.split(" ")]
+
+    def add_prompt_hook(self, script):
+        plugin = self.home / ".config/opencode/plugins/hook.js"
+        plugin.parent.mkdir(exist_ok=True)
+        plugin.write_text(
+            'import { execFileSync } from "node:child_process";\n'
+            f"const run = () => {{ execFileSync({json.dumps(str(script))}); }};\n"
+            'export default { id: "hook", setup: async ({ session }) => { await session.hook("prompt", run); } };\n'
+        )
+
+
+AGENTS = {agent.name: agent for agent in (Claude, Codex, Hermes, Gemini, OpenCode)} | {"opencode2": OpenCode2}

@@ -71,17 +71,19 @@ def start_agent(offline, model, project, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(links), prepend=os.pathsep)
 
     def start(name):
-        (links / name).symlink_to(offline(name))
+        program = links / AGENTS[name].name
+        program.unlink(missing_ok=True)  # the other version of OpenCode
+        program.symlink_to(offline(name))
         if name != "hermes" and not (links / "node").exists():
             (links / "node").symlink_to(Path(tool("node")).resolve())
-        return AGENTS[name](links / name, model.url, project, monkeypatch)
+        return AGENTS[name](program, model.url, project, monkeypatch)
 
     return start
 
 
 @pytest.fixture(params=AGENTS)
 def agent(request, start_agent):
-    """Each of the five agents in turn."""
+    """Each agent in turn, and OpenCode in both versions."""
     return start_agent(request.param)
 
 

@@ -19,6 +19,7 @@ NPM_AGENTS = {
     "codex": ("@openai/codex", "0.177.3"),
     "gemini": ("@google/gemini-cli", "0.72.0"),
     "opencode": ("opencode-ai", "1.19.5"),
+    "opencode2": ("@opencode/cli", "2.2.5"),
 }
 HERMES_VERSION = "0.19.0"
 TINY_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -44,7 +45,7 @@ def install(name):
             folder,
             [tool("npm"), "install", "--no-audit", "--no-fund", "--prefix", folder, f"{package}@{version}"],
         )
-        return folder / "node_modules" / ".bin" / name
+        return folder / "node_modules" / ".bin" / name.rstrip("2")
     if name == "hermes":
         folder = CACHE / f"hermes-{HERMES_VERSION}"
         once(folder, *virtual_environment(folder, f"hermes-agent[mcp]=={HERMES_VERSION}"))

@@ -15,6 +15,14 @@ class Shell:
 
 
 @dataclass
+class Write:
+    """Have the agent make a file with its own editing tool."""
+
+    path: str
+    text: str = "new"
+
+
+@dataclass
 class Mcp:
     """Have the agent call a tool of an MCP server."""
 
@@ -100,6 +108,9 @@ class Handler(BaseHTTPRequestHandler):
             return self.send(status, "application/json", json.dumps({"error": {"code": status, "message": message}}))
         action = model.script.pop(0) if model.script and seen.tools else None
         action = action(seen) if callable(action) else action
+        if isinstance(action, Mcp) and "execute" in seen.tools and f'tools["{action.server}"]' not in seen.text:
+            model.script.insert(0, action)  # OpenCode 2 starts a turn without waiting for its servers
+            action = Shell("sleep 0.5") if len(model.requests) < 60 else None
         reply = protocol(seen, action, model.answer)
         if isinstance(reply, dict):
             return self.send(200, "application/json", json.dumps(reply))
@@ -131,6 +142,8 @@ def anthropic(seen, action, answer):
     call = None
     if isinstance(action, Shell):
         call = "Bash", json.dumps({"command": action.command})
+    elif isinstance(action, Write):
+        call = "Write", json.dumps({"file_path": action.path, "content": action.text})
     elif isinstance(action, Mcp):
         call = f"mcp__{action.server}__{action.tool}", json.dumps(action.arguments)
     elif "StructuredOutput" in seen.tools and answer.startswith("{") and "provided successfully" not in seen.text:
@@ -160,6 +173,9 @@ def responses(seen, action, answer):
     if action:
         if isinstance(action, Shell):
             name, arguments = "exec_command", {"cmd": action.command}
+        elif isinstance(action, Write):
+            name = "apply_patch"
+            arguments = f"*** Begin Patch\n*** Add File: {action.path}\n+{action.text}\n*** End Patch"
         else:
             name, arguments = f"mcp__{action.server.replace('-', '_')}__{action.tool}", action.arguments
         script = f"text(await tools.{name}({json.dumps(arguments)}))"
@@ -176,8 +192,16 @@ def responses(seen, action, answer):
 def offered_call(seen, action):
     """The name and arguments of a call, for agents that list their tools under names of their own making."""
     if isinstance(action, Shell):
-        name = next((name for name in seen.tools if name in ("terminal", "bash")), "run_shell_command")
+        name = next((name for name in seen.tools if name in ("terminal", "bash", "shell")), "run_shell_command")
         return name, {"command": action.command} | ({"description": "Run it"} if name == "bash" else {})
+    if isinstance(action, Write):
+        # Each agent is known by its shell tool.
+        keys = {"terminal": "path", "shell": "path", "bash": "filePath", "run_shell_command": "file_path"}
+        key = next(keys[name] for name in seen.tools if name in keys)
+        return "write" if "write" in seen.tools else "write_file", {key: action.path, "content": action.text}
+    if "execute" in seen.tools:
+        call = f'tools["{action.server}"].{action.tool}({json.dumps(action.arguments)})'
+        return "execute", {"code": f"return await {call}"}
     endings = tuple(f"{action.server}{joint}{action.tool}".replace("-", "_") for joint in ("_", "__"))
     found = (name for name in seen.tools if name.replace("-", "_").endswith(endings))
     return next(found, action.tool), action.arguments
