@@ -17,9 +17,12 @@ import mcp
 import pytest
 import yaml
 
+from memory_app.install.checks import checks
+from memory_tiered.config import load_config
 from tests.support import nights
 from tests.support.paths import AGENT_HOMES, ROOT
 from tests.support.released import unpack_install, unpack_store
+from tests.support.stores import open_store
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the saved launchers are POSIX scripts")
 
@@ -181,3 +184,21 @@ def test_uninstall_finds_all_that_the_release_wrote(home, folder, cli):
     cli("uninstall", "--all")
     left = [file for file in home.rglob("*") if file.is_file() and folder not in file.parents]
     assert [file.name for file in left if b"memory-tiered" in file.read_bytes()] == []
+
+
+@pytest.mark.parametrize(
+    ("agent", "event"), [("claude", "PostToolUseFailure"), ("codex", "PreToolUse"), ("gemini", "AfterTool")]
+)
+def test_doctor_names_the_newer_hooks_until_an_install_adds_them(home, cli, agent, event):
+    def problems():
+        with open_store(load_config()) as store:
+            return " ".join(finding.problem for finding in checks(store) if finding.subject == agent)
+
+    file = home / HOOKS[agent][0]
+    before = json.loads(file.read_bytes())["hooks"]
+    assert event in problems()
+    cli("install", agent)
+    assert event not in problems()
+    after = json.loads(file.read_bytes())["hooks"]
+    assert after[event][0]["matcher"]
+    assert {name: after[name] for name in before} == before, "Codex would withdraw its trust from a changed hook"

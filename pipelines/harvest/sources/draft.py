@@ -194,9 +194,7 @@ class Draft:
         if not (call := self._running.pop(call_id, None)):
             return
         remember(self._finished, call.key, None)
-        if not call.lookup:
-            output, given = split_off_frames(output)
-            self.injected(call.key, given)
+        output = self._own_output(call, output)
         if call.is_shell and self.header.folder and not self.delegated:
             self._checkouts.ran(self.header.folder, call.workdir, call.command, output, code == 0)
         if call.is_shell:
@@ -215,6 +213,14 @@ class Draft:
             self._sequels.edited()
         if code == 0:
             self._succeeded(call)
+
+    def _own_output(self, call: ToolCall, output: str) -> str:
+        """Some agents save what the hook gave after a call as part of its result."""
+        if call.lookup:
+            return output
+        own, given = split_off_frames(output)
+        self.injected(call.key, given)
+        return own
 
     def _succeeded(self, call: ToolCall) -> None:
         """A failure that left with an earlier piece is sent again, under the same key."""
