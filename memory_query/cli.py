@@ -8,12 +8,12 @@ import sqlite3
 import sys
 from datetime import date
 
-from memory_query import records, render, store
+from memory_query import primer, records, render, store
 from memory_query.search import search
 
-_FILTERS = ("--tier", "--project", "--agent", "--since", "--as-of", "--limit")
+_FILTERS = "--tier --project --agent --since --as-of --limit"
 _TAKES = {"--tier": "L1, L2 or L3", "--limit": "a whole number, 1 or more"}
-_COMMANDS = {"search": _FILTERS, "show": (), "principles": (), "recent": ("--project", "--limit")}
+_COMMANDS = {"search": _FILTERS, "show": "", "principles": "", "recent": "--project --limit", "primer": "--project"}
 _WORDS = {"search": range(1, sys.maxsize), "show": range(1, 2)}  # how many a command takes, if any
 _NOTHING = {"search": "No hits. Try other or fewer words.", "principles": "No principles yet."}
 
@@ -31,8 +31,7 @@ def main(argv: list[str] | None = None) -> int:
         # Under a locale that is not UTF-8, Python leaves the bytes that it cannot decode as surrogates.
         given = [word.encode(errors="surrogateescape").decode(errors="replace") for word in sys.argv[1:]]
         words, options = _parse(given if argv is None else argv)
-        lines = _run(words, options)
-        print("".join(line + "\n" for line in lines), end="", flush=True)
+        print("".join(line + "\n" for line in _run(words, options)), end="", flush=True)
     except (UsageError, store.QueryError) as error:
         print(f"memory_query: {render.one_line(str(error))}", file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 1
@@ -53,14 +52,14 @@ def _parse(argv: list[str]) -> tuple[list[str], dict[str, str]]:
             words += rest
         elif word in ("--json", "--help", "-h"):
             options["--help" if word == "-h" else word] = ""
-        elif name in (*_FILTERS, "--db"):
+        elif name in (*_FILTERS.split(), "--db"):
             options[name] = _checked(name, value if equals else next(rest, ""))
         elif word.startswith("--") and len(word.split()) == 1:
             raise UsageError(f"Unknown option {word}. To search for it, put -- before it. See --help.")
         else:
             words.append(word)
     fits = words and words[0] in _COMMANDS and len(words) - 1 in _WORDS.get(words[0], [0])
-    if "--help" not in options and not (fits and options.keys() <= {*_COMMANDS[words[0]], "--json", "--db"}):
+    if "--help" not in options and not (fits and options.keys() <= {*_COMMANDS[words[0]].split(), "--json", "--db"}):
         raise UsageError(f"Give one of {', '.join(_COMMANDS)}, with only what it takes. See --help.")
     return words, options
 
@@ -109,6 +108,10 @@ def _answer(conn: sqlite3.Connection, command: str, text: str, options: dict[str
         return (found := records.principles(conn, here)), records.principle_lines(found)
     if command == "recent":
         return (found := records.recent(conn, here, project, limit)), records.session_lines(found)
+    if command == "primer":
+        rows = primer.lines(conn, store.visible_project(conn, project, here) if project else here)
+        found = [{**records.record(conn, row["entry"]), "line": row["line"]} for row in rows if row["entry"]]
+        return found, [row["line"] for row in rows]
     filters = {name[2:].replace("-", "_"): options.get(name) for name in ("--tier", "--agent", "--since", "--as-of")}
     hits = search(conn, text, here=here, limit=limit or 10, project=project, **filters)
     if "--json" in options:

@@ -99,6 +99,12 @@ def project_meant(conn: sqlite3.Connection, typed: str | None) -> str | None:
     return (project_at(conn, folder) if folder.startswith(".") or os.path.isabs(folder) else None) or typed
 
 
+def visible_project(conn: sqlite3.Connection, name: str, here: str | None) -> str | None:
+    """The project's name as it is stored. Naming a sealed one from outside is like naming none."""
+    query = f"SELECT name AS project FROM projects WHERE name = :name COLLATE NOCASE AND {VISIBLE}"
+    return next((row[0] for row in conn.execute(query, {"name": name, "here": here})), None)
+
+
 def _repository_of_worktree(folder: str) -> str:
     try:
         with open(os.path.join(folder, ".git"), encoding="utf-8") as file:

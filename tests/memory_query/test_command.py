@@ -375,3 +375,19 @@ def test_recent_answers_from_a_store_of_format_1(query, tmp_path):
     assert len(times) > 1
     assert times == sorted(times, reverse=True)
     assert db.read_bytes() == before
+
+
+def test_the_primer_is_that_of_the_project_and_opens_no_seal(world, query, home):
+    world.configure(sealed=["client"])
+    assert (query("primer", "--db", world.store.config.db).stdout, query.json("primer")) == ("", [])
+    shared = world.add("Open pull requests as drafts.", kind="rule").id
+    folders = {name: world.repository(name) for name in ("shop", "client")}
+    own = {name: world.add(f"Tag each {name} build.", kind="rule", project=str(folders[name])).id for name in folders}
+
+    def ids(*options, cwd=home):
+        return {each["id"] for each in query.json("primer", *options, cwd=cwd)}
+
+    assert ids(cwd=folders["shop"]) == ids("--project", "SHOP") == {shared, own["shop"]}
+    assert ids(cwd=folders["client"]) == ids("--project", ".", cwd=folders["client"]) == {shared, own["client"]}
+    assert ids() == ids("--project", "client") == ids("--project", folders["client"]) == {shared}
+    assert f"[{shared}] Open pull requests as drafts." in query("primer").stdout.splitlines()
