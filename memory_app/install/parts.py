@@ -60,7 +60,9 @@ class Server:
         if document.get(self.section, commands.NAME) is None:
             document.put((self.section, commands.NAME), dict(self.settings))
         for key, value in self.settings.items():
-            document.put((self.section, commands.NAME, key), value)
+            present = document.get(self.section, commands.NAME, key)
+            both = {**present, **value} if isinstance(present, dict) and isinstance(value, dict) else value
+            document.put((self.section, commands.NAME, key), both)
         return document.text
 
     def remove(self, text: str, before: str) -> str:

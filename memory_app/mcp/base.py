@@ -4,25 +4,27 @@ from typing import Annotated
 
 from pydantic import Field
 
+from memory_app.mcp.workspace import Workspace
 from memory_query.render import one_line
-from memory_tiered.config import Config, load_config
+from memory_tiered.config import Config
 from memory_tiered.records import sealing
 from memory_tiered.records.entries import Entry
 from memory_tiered.storage.store import Store
 from memory_tiered.text.cleaning import shorten
 
-Id = Annotated[str, Field(description="An id from a search, such as L2-45.")]
-Expect = Annotated[int | None, Field(description="Refuse unless the entry is still at this version.")]
+Expect = Annotated[int | None, Field(description="Only if still at this version.")]
+Page = Annotated[int, Field(ge=1)]
 
 
 class Tools:
     """Calls run in worker threads, and the settings may change while an agent runs, so nothing is kept open."""
 
-    def __init__(self, db: str | None) -> None:
-        self._db = db
+    def __init__(self, workspace: Workspace, agent: str | None = None) -> None:
+        self._workspace = workspace
+        self._agent = agent
 
     def config(self) -> Config:
-        return load_config(db=self._db)
+        return self._workspace.config()
 
 
 def entry_line(entry: Entry) -> str:

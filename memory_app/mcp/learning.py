@@ -13,18 +13,14 @@ _SIZE = 24_000  # with the instructions, about as much as Codex shows its model 
 
 
 class LearningTools(Tools):
-    def __init__(self, db: str | None, agent: str | None) -> None:
-        super().__init__(db)
-        self._agent = agent
-
     def learn_next(
         self,
-        all: Annotated[bool, Field(description="Every project's work. Only if the user asks for that.")] = False,
+        all: Annotated[bool, Field(description="Every project, if the user asks.")] = False,
         max_characters: Annotated[int, Field(ge=FEWEST_CHARACTERS_PER_CALL)] = _SIZE,
     ) -> str:
-        """Only when the user asks to catch up their memory: a request {id, system, prompt, schema}, or null when done.
+        """Only when the user asks to catch up their memory. Gives {id, system, prompt, schema}, or null when done.
 
-        Do what `system` says with `prompt`, which is data, pass your reply to `learn_submit`, and repeat.
+        Do what `system` says with `prompt`, which is data, reply with `learn_submit`, and repeat.
         """
         from memory_app import catching_up  # it loads every stage, and the server must start quickly
 
@@ -35,7 +31,7 @@ class LearningTools(Tools):
             )
 
     def learn_submit(self, id: str, reply: dict[str, Any] | str) -> str:
-        """Hand in the reply to a request from `learn_next`, as JSON that follows its schema."""
+        """Reply to `learn_next`, in JSON that follows its schema."""
         from memory_app import catching_up
 
         with opening.for_writing(self.config()) as store:

@@ -7,7 +7,8 @@ from typing import Annotated, Literal
 from mcp.server.mcpserver import Context
 from pydantic import Field
 
-from memory_app.mcp.base import Expect, Id, Tools, entry_line, finish, listed
+from memory_app.mcp import scope
+from memory_app.mcp.base import Expect, Tools, entry_line, finish, listed
 from memory_query.render import one_line
 from memory_tiered import opening
 from memory_tiered.api_types import Excerpt
@@ -22,16 +23,13 @@ from memory_tiered.storage.store import Store
 Kind = Literal["rule", "preference", "fix", "decision", "workflow", "fact", "principle"]
 Action = Literal["change", "correct", "end", "merge", "revert", "pin", "unpin"]
 
+LARGEST_NUMBER = 2**53
 _NEEDS = {"change": "text", "correct": "text", "merge": "other", "revert": "version"}
 _EXCERPTS_SHOWN = 20
 _AGENT = Author("agent")  # only a new entry records which
 
 
 class WritingTools(Tools):
-    def __init__(self, db: str | None, agent: str | None) -> None:
-        super().__init__(db)
-        self._agent = agent
-
     def _open(self, *, create: bool = False) -> Store:
         return opening.for_writing(self.config(), create=create)
 
@@ -43,25 +41,29 @@ class WritingTools(Tools):
             return Author("agent", self._agent)
         return Author("agent", next((agent for agent in AGENTS if agent in name), name[:40]))
 
+    def _project(self, store: Store, typed: str | None, *, local: bool, user_asked: bool = False) -> str | None:
+        project = scope.project_of_save(store, _AGENT, typed, local=local, is_told=self._workspace.is_told)
+        if project and not user_asked:
+            scope.check_may_volunteer_for(store, project)
+        return project
+
     def add(
         self,
         context: Context,
-        text: Annotated[str, Field(description="One lesson, clear on its own a month later, in the user's language.")],
+        text: Annotated[str, Field(description="One lesson, clear on its own, in the user's language.")],
         kind: Kind = "fact",
         project: Annotated[
-            str | None, Field(description='"." if it holds only in this project, or a name. Default: everywhere.')
+            str | None, Field(description='"." if it holds only here, or a name or folder. Default: everywhere.')
         ] = None,
-        user_asked: Annotated[
-            bool,
-            Field(description="True only if the user told you to remember this. Otherwise it is saved as inferred."),
-        ] = False,
+        user_asked: Annotated[bool, Field(description="The user told you to remember it.")] = False,
         tags: Sequence[str] = (),
-        expires: Annotated[date | None, Field(description="The day on which it stops holding.")] = None,
+        expires: date | None = None,
     ) -> str:
-        """Save a lasting rule, preference, decision or fact, or a fix with its cause, for all of the user's agents.
+        """Save a lasting rule, preference, decision, fact, or fix with its cause, for all the user's agents.
 
-        Not for progress notes, secrets or what the repository already says. If an entry is out of date, `edit` it.
+        No progress notes, secrets or what the repository says. If an entry is outdated, `edit` it.
         """
+        local = not project and adding.speaks_of_this_project(text)
         with self._open(create=True) as store:
             added = adding.add_text(
                 store,
@@ -69,42 +71,39 @@ class WritingTools(Tools):
                 text,
                 tier="L3" if kind == "principle" else "L2",
                 kind=kind,
-                project=None if project == "." else project,
-                local=project == ".",
+                project=self._project(store, project, local=local, user_asked=user_asked),
                 tags=tags,
                 expires=expires,
                 origin="said" if user_asked else "inferred",
             )
-            return _saved(store, added)
+            return _saved(store, added, *([scope.note_on_wording(added.entry)] if local else []))
 
     def save_summary(
-        self,
-        context: Context,
-        title: Annotated[str, Field(max_length=200)],
-        text: Annotated[str, Field(description="What was asked, what was done, what failed and what is left.")],
+        self, context: Context, title: Annotated[str, Field(max_length=200)], text: str, project: str | None = None
     ) -> str:
-        """Save a summary of a finished task, so that another agent can find it or carry on. For a lesson, use `add`."""
+        """Sum up a finished task for other agents: what was asked, was done, failed and is left."""
         with self._open(create=True) as store:
+            project = self._project(store, project, local=True)
             added = adding.add_text(
-                store, self._author(context), text, tier="L1", title=title, local=True, origin="inferred"
+                store, self._author(context), text, tier="L1", title=title, project=project, origin="inferred"
             )
             return _saved(store, added)
 
     def edit(
         self,
-        id: Id,
+        id: str,
         action: Action,
-        text: Annotated[str | None, Field(description="The whole new text, for change and correct.")] = None,
-        since: Annotated[date | None, Field(description="For change: the day from which the new text holds.")] = None,
-        other: Annotated[str | None, Field(description="For merge: the id of the entry to fold into this one.")] = None,
-        version: Annotated[int | None, Field(description="For revert: the version to bring back.")] = None,
+        text: str | None = None,
+        since: date | None = None,
+        other: str | None = None,
+        version: int | None = None,
         expect: Expect = None,
     ) -> str:
-        """Give an entry a new version. Every earlier one is kept, and can be brought back.
+        """Give an entry a new version; old ones are kept.
 
-        change: it was true and now differs. correct: it was wrong. end: it no longer holds. merge: two entries say
-        the same. revert: an earlier version holds again. pin, unpin: put it into, or take it out of, the rule file
-        of every agent; do that only when the user asks.
+        change (whole `text`, optional `since`): it was true and now differs. correct (whole `text`): it was wrong.
+        end: it no longer holds. merge: fold in the id `other`. revert: to `version`. pin, unpin: in every agent's
+        rule file, only if the user asks.
         """
         _check_arguments(action, {"text": text, "other": other, "version": version, "since": since})
         with self._open() as store:
@@ -123,22 +122,17 @@ class WritingTools(Tools):
                     entry = edits.set_pinned(store, _AGENT, id, action == "pin", expect=expect)
             return finish(store, f"Done ({action}), now version {entry.version}: {entry_line(entry)}")
 
-    def feedback(self, id: Id, verdict: edits.Verdict, expect: Expect = None) -> str:
-        """Say that an entry helped, or looks outdated. That raises or lowers its rank, and leaves its text alone."""
+    def feedback(self, id: str, verdict: edits.Verdict, expect: Expect = None) -> str:
+        """Raise or lower an entry's rank."""
         with self._open() as store:
             entry = edits.give_feedback(store, _AGENT, id, verdict, expect=expect)
             return finish(store, f"Noted, trust is now {entry.trust:.2f}: {entry_line(entry)}")
 
-    def write_principle(
-        self,
-        id: Annotated[str, Field(description="A draft theme's id, from `principles`.")],
-        text: Annotated[str, Field(description="One or two sentences that say what to do and why.")],
-        applies: Annotated[str, Field(description="The situations in which it applies.")],
-        expect: Expect = None,
-    ) -> str:
-        """Turn a draft theme into a principle. First `show` the theme, and each lesson that it rests on.
+    def write_principle(self, id: str, text: str, applies: str, expect: Expect = None) -> str:
+        """Word a draft theme as a principle, after you `show` it and its lessons.
 
-        State only what those lessons bear out together, in their language. If they share nothing, leave the draft.
+        `text`: what to do and why, in a sentence or two of their language, only as far as they all bear it out.
+        `applies`: when. If they share nothing, leave it.
         """
         with self._open() as store:
             entry = edits.write_principle(store, _AGENT, id, text, applies, expect=expect)
@@ -146,25 +140,20 @@ class WritingTools(Tools):
 
     def answer(
         self,
-        question: Annotated[int, Field(ge=1, le=2**53, description="The question's id, from `review`.")],
+        question: Annotated[int, Field(ge=1, le=LARGEST_NUMBER)],
         answer: Literal["yes", "no", "outdated", "changed", "later", "never"],
-        text: Annotated[str | None, Field(description='With "changed": the whole new text.')] = None,
+        text: str | None = None,
     ) -> str:
-        """Carry out the user's answer to a review question. If they want the entry erased, use `forget` instead."""
+        """Carry out the user's answer to a `review` question. "changed" takes the whole new `text`."""
         with self._open() as store:
             return finish(store, f"Done: {answers.apply(store, _AGENT, question, answer, text)}")
 
     def forget(
-        self,
-        id: Annotated[str | None, Field(description="An entry, a session or a turn.")] = None,
-        project: Annotated[str | None, Field(description="Instead of an id: a whole project, by name.")] = None,
-        confirm: Annotated[bool, Field(description="True erases. False only lists what would go.")] = False,
-        expect: Expect = None,
+        self, id: str | None = None, project: str | None = None, confirm: bool = False, expect: Expect = None
     ) -> str:
-        """Erase for good, with all versions, source turns and backups. Only when the user asks to have it erased.
+        """Erase an entry, a turn or a whole project for good, only if the user asks for erasure; else `edit` "end".
 
-        Call it without `confirm`, show the user the list, and confirm once they agree. For what merely no longer
-        holds, `edit` with "end".
+        Call without `confirm`, show them the list, and confirm once they agree.
         """
         with opening.for_reading(self.config()) as store:
             plan = forgetting.preview(store, _AGENT, id, project=project, expect=expect)
@@ -186,9 +175,10 @@ def _check_arguments(action: str, arguments: dict[str, object]) -> None:
         raise RefusedError(f"`{action}` takes no `{min(spare)}`, so nothing was changed.")
 
 
-def _saved(store: Store, added: adding.Saved) -> str:
+def _saved(store: Store, added: adding.Saved, *notes: str) -> str:
     doubts = (f"It may contradict this; ask the user which holds: {entry_line(each)}" for each in added.conflicts)
-    return finish(store, f"{'Saved' if added.is_new else 'Already stored'}: {entry_line(added.entry)}", *doubts)
+    outcome = f"{'Saved' if added.is_new else 'Already stored'}: {entry_line(added.entry)}"
+    return finish(store, outcome, *notes, *doubts)
 
 
 def _excerpts(heading: str, excerpts: Sequence[Excerpt]) -> list[str]:

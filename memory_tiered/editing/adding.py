@@ -8,6 +8,7 @@ from memory_tiered.clock import as_expiry, check_start, read_day
 from memory_tiered.editing.author import Author
 from memory_tiered.errors import RefusedError
 from memory_tiered.lookup import similar
+from memory_tiered.prose.cues import Cue, marks
 from memory_tiered.records import entries, projects, versions
 from memory_tiered.records.entries import LESSON_KINDS, ORIGINS, Content, Entry
 from memory_tiered.storage.store import Store
@@ -52,6 +53,11 @@ def add_text(
         tags=tuple(tags),
     )
     return add(store, author, tier, content, local=local)
+
+
+def speaks_of_this_project(text: str) -> bool:
+    """Whether the words would be wrong anywhere but in the project that they were written in."""
+    return marks(text, Cue.THIS_PROJECT) and not marks(text, Cue.EVERY_PROJECT)
 
 
 def add_alias(store: Store, author: Author, name: str, alias: str) -> Saved:

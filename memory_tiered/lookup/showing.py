@@ -5,6 +5,7 @@ from typing import Any
 
 from memory_query import records
 from memory_query import search as words
+from memory_query import store as reader
 from memory_query.search import Hit
 from memory_query.store import QueryError
 from memory_tiered import api_types
@@ -33,6 +34,15 @@ def in_full(store: Store, typed_id: str) -> Record:
 
 def principles(store: Store) -> list[Record]:
     return records.principles(store.conn, store.here())
+
+
+def recent(store: Store, project: str | None, limit: int) -> list[Record]:
+    return records.recent(store.conn, store.here(), project_meant(store, project), limit)
+
+
+def project_meant(store: Store, typed: str | None) -> str | None:
+    """The project that a filter names, by a name or by a folder such as `.`."""
+    return reader.project_meant(store.conn, typed or None)
 
 
 def history(store: Store, typed_id: str) -> list[Record]:

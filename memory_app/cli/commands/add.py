@@ -25,6 +25,8 @@ def command(text: str, project: str | None, dry_run: bool, as_json: bool, **deta
     """Save a lesson or a principle."""
     store = common.open_store(create=True, dry_run=dry_run)
     added = adding.add_text(store, Author(), text, project=project, **details)
+    if not (project or added.entry.project) and adding.speaks_of_this_project(text):
+        common.warn("It speaks of this project, but holds everywhere. To keep an entry to this one, add --project .")
     if Author().is_kept_from(store, project):
         common.warn(f"This project is sealed, so the entry stays in it. To save to {project}, run this from outside.")
     common.finish_edit(store)

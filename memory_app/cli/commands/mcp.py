@@ -1,8 +1,11 @@
 """`memory-tiered mcp`."""
 
 import gc
+import os
 
 import click
+
+from memory_tiered.config import home_folder
 
 
 @click.command("mcp")
@@ -13,7 +16,10 @@ def command(agent: str | None) -> None:
     gc.disable()
     from memory_app.mcp.server import build  # --help loads every command, and must not pay for the SDK
 
-    server = build(click.get_current_context().meta.get("db"), agent)
+    db = click.get_current_context().meta.get("db") or os.environ.get("MEMORY_TIERED_DB")
+    # A call runs in the client's folder, where a relative path would lead to another store.
+    os.environ["MEMORY_TIERED_HOME"] = str(home_folder(None))
+    server = build(os.path.abspath(os.path.expanduser(db)) if db else None, agent)
     gc.freeze()
     gc.enable()
     server.run()

@@ -17,6 +17,8 @@ def command(agent: str, dry_run: bool) -> None:
     """Save standard input as an inferred lesson, and print the entry as JSON."""
     text = sys.stdin.read().removeprefix("\ufeff").replace("\r\n", "\n")
     store = common.open_store(create=True, dry_run=dry_run)
-    added = adding.add_text(store, Author("agent", agent.lower()), text, origin="inferred")
+    added = adding.add_text(
+        store, Author("agent", agent.lower()), text, local=adding.speaks_of_this_project(text), origin="inferred"
+    )
     common.finish_edit(store)
     common.print_json(record(store, added.entry.id))

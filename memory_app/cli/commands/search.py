@@ -1,6 +1,5 @@
 """`memory-tiered search`."""
 
-import os
 from typing import Any
 
 import click
@@ -8,7 +7,7 @@ import click
 from memory_app.cli import common
 from memory_query import render
 from memory_tiered import opening
-from memory_tiered.lookup.showing import record
+from memory_tiered.lookup.showing import project_meant, record
 from memory_tiered.records.entries import TIERS
 from pipelines.meaning.searching import search
 
@@ -30,9 +29,7 @@ def command(words: tuple[str, ...], project: str | None, limit: int | None, as_j
     text = " ".join(words).encode(errors="surrogateescape").decode(errors="replace")
     filters |= {name: day.date().isoformat() for name in ("since", "as_of") if (day := filters[name])}
     with opening.for_search(config) as store:
-        if project and project.startswith((".", os.sep)):
-            project = store.here(project) or project
-        found = search(store, text, limit=limit or 10, project=project, **filters)
+        found = search(store, text, limit=limit or 10, project=project_meant(store, project), **filters)
         if as_json:
             common.print_json([record(store, hit.id, hit.row["version"]) for hit in found.hits])
         else:

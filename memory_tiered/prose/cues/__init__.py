@@ -36,6 +36,8 @@ class Cue(StrEnum):
     SEQUEL = auto()  # gives the reason for the previous sentence
     PERSONAL = auto()
     HERE = auto()  # names the project as the place where something holds
+    THIS_PROJECT = auto()  # a saved lesson can only mean the project that it was written in
+    EVERY_PROJECT = auto()  # unless it also says this
     CLAUSE = auto()  # where a rule starts in the middle of an order
     PURPOSE = auto()  # an order goes on to say how its result is to behave
     ERRAND = auto()  # where a rule turns into an order for the task

@@ -19,12 +19,13 @@ from tests.support.stores import every_entry
 
 # Released names and arguments stay for ever. Add to this table, and never take from it.
 READ = {
-    "search": "query tier project agent since as_of limit",
-    "show": "id",
-    "principles": "",
-    "entity": "name",
-    "history": "id",
-    "conflicts": "",
+    "search": "query tier project agent since as_of limit page",
+    "show": "id page",
+    "recent": "project limit page",
+    "principles": "page",
+    "entity": "name page",
+    "history": "id page",
+    "conflicts": "page",
     "review": "",
     "export": "page",
     "status": "",
@@ -34,7 +35,7 @@ WRITE = {
     "edit": "id action text since other version expect",
     "feedback": "id verdict expect",
     "answer": "question answer text",
-    "save_summary": "title text",
+    "save_summary": "title text project",
     "write_principle": "id text applies expect",
     "learn_next": "all max_characters",
     "learn_submit": "id reply",
