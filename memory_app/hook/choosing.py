@@ -20,13 +20,13 @@ _MOVED_ON = f"""
 SELECT e.id, e.version, e.text, e.merged_into, e.status = 'current' AND :day < coalesce(e.expires, 'never') AS holds,
        e.text != (SELECT text FROM versions WHERE entry = e.id AND version = given.value) AS changed
 FROM json_each(:given) given CROSS JOIN entry_records e ON e.id = given.key
-WHERE (e.version != given.value OR e.expires <= :day) AND {store.VISIBLE}"""
+WHERE (e.version != given.value OR e.expires <= :day) AND e.tier != 'L1' AND {store.VISIBLE}"""
 _ROOTLESS = """SELECT name FROM projects WHERE name = ? COLLATE NOCASE AND NOT sealed
                AND name NOT IN (SELECT project FROM project_roots)"""
 
 
 class Offer:
-    """A line for the agent. `reason` is match, name, changed or ended."""
+    """A line for the agent. `reason` is one of those that `why` explains."""
 
     def __init__(self, id: str, version: int, reason: str, text: str, label: str = "", hit: Hit | None = None) -> None:
         self.id, self.version, self.reason, self.text, self.label, self.hit = id, version, reason, text, label, hit
@@ -53,10 +53,19 @@ def choose(conn: sqlite3.Connection, prompt: str, here: str | None, given: Given
     matched = {hit.id for hit in hits}
     named = by_name.about_names(conn, words, {term.stem for term in terms if term.share}, here)
     rows = [row for row in named if row["id"] not in matched][:MOST_NAMED]
-    offers = [Offer(hit.id, hit.row["version"], "match", hit.text, _label(hit.row, here), hit) for hit in hits]
-    offers += [Offer(row["id"], row["version"], "name", row["text"], _label(row, here)) for row in rows]
-    left_out = withheld | given.resting() | {offer.id for offer in updates}
-    return updates + [offer for offer in offers if offer.id not in left_out]
+    offers = [offer(hit.row, "match", here, hit) for hit in hits] + [offer(row, "name", here) for row in rows]
+    left_out = withheld | given.resting() | {each.id for each in updates}
+    return updates + [each for each in offers if each.id not in left_out]
+
+
+def offer(row: sqlite3.Row, reason: str, here: str | None, hit: Hit | None = None) -> Offer:
+    elsewhere = row["project"] not in (None, here)
+    label = " ".join(["(flagged)"] * row["flagged"] + [f"(a fix from {row['project']})"] * elsewhere)
+    return Offer(row["id"], row["version"], reason, row["text"], label, hit)
+
+
+def ends_of(text: str) -> str:
+    return text if len(text) <= _HEAD + _TAIL else f"{text[:_HEAD]}\n{text[-_TAIL:]}"
 
 
 def held(conn: sqlite3.Connection) -> set[str]:
@@ -67,7 +76,7 @@ def held(conn: sqlite3.Connection) -> set[str]:
 
 
 def _typed_words(prompt: str) -> str:
-    """Without the tagged blocks that an agent or an editor puts in front, such as a task's notification."""
+    """Without what an agent or an editor puts in front, such as a task's notification or the open tabs."""
     text = prompt.strip()
     while text.startswith("<"):
         tag = text[1:80].replace(">", " ").partition(" ")[0]
@@ -75,12 +84,9 @@ def _typed_words(prompt: str) -> str:
         if not closed or tag.isalnum():  # those have compound names, unlike pasted HTML
             break
         text = rest.lstrip()
-    return text if len(text) <= _HEAD + _TAIL else f"{text[:_HEAD]}\n{text[-_TAIL:]}"
-
-
-def _label(row: sqlite3.Row, here: str | None) -> str:
-    elsewhere = row["project"] not in (None, here)
-    return " ".join(["(flagged)"] * row["flagged"] + [f"(a fix from {row['project']})"] * elsewhere)
+    if text.startswith("# ") and "# My request" in text:  # an editor lists its open files under headings
+        text = text.partition("# My request")[2].partition(":")[2]
+    return ends_of(text.strip())
 
 
 def _updates(conn: sqlite3.Connection, here: str | None, given: Given) -> list[Offer]:

@@ -1,17 +1,13 @@
-"""What the hook does at the start of a session, before a prompt, and at the end."""
+"""Which of an agent's events the hook answers. Each kind imports only what it needs: a tool call cannot wait."""
 
 import os
 import sqlite3
 
-from memory_app.hook import audience, background, choosing, frame, nights, seals
-from memory_app.hook.given import Given
+from memory_app.hook import background, seals, tool_call
 from memory_app.hook.protocol import HookCall
 from memory_query import store
 
-_PROMPTS = ("UserPromptSubmit", "BeforeAgent")
 _ENDS = ("SessionEnd", "PreCompact", "Stop")
-# Gemini loses the person's prompt when its start event gives context, and the other two have no such event.
-_START_WITH_A_PROMPT = ("gemini", "opencode", "hermes")
 _LOCK_WAIT_SECONDS = 0.3
 
 
@@ -22,9 +18,24 @@ def handle(call: HookCall) -> str:
         return ""
     if call.event in _ENDS:
         background.start_harvest(call)
-        return ""
-    if call.event not in _PROMPTS and (call.event != "SessionStart" or call.agent in _START_WITH_A_PROMPT):
-        return ""
+    elif call.empties and call.starts_with_a_prompt:
+        _note_emptied(call)
+    elif call.event in tool_call.EVENTS:
+        return _from_store(call, at_tool=True)
+    elif call.is_prompt or (call.event == "SessionStart" and not call.starts_with_a_prompt):
+        return _from_store(call, at_tool=False)
+    return ""
+
+
+def _note_emptied(call: HookCall) -> None:
+    from memory_app.hook.given import Given
+
+    given = Given.of(call.cache, call.agent, call.listener)
+    given.empty()
+    given.save()
+
+
+def _from_store(call: HookCall, *, at_tool: bool) -> str:
     try:
         conn = store.connect(call.db, _LOCK_WAIT_SECONDS)
     except store.NeedsRunError:
@@ -35,29 +46,32 @@ def handle(call: HookCall) -> str:
     try:
         conn = seals.in_force(conn, call)
         conn.execute("BEGIN")  # one view of the store, whatever a writer does meanwhile
-        return _context(conn, call)
+        return _at_tool(conn, call) if at_tool else _at_turn(conn, call)
     finally:
         conn.close()
 
 
-def _context(conn: sqlite3.Connection, call: HookCall) -> str:
-    given = Given.of(call.cache, call.agent, call.session)
-    starts = call.event == "SessionStart" or (call.agent in _START_WITH_A_PROMPT and not given.turn)
-    if starts and nights.is_overdue(conn):
-        background.start_night(call)
-    if call.agent == "hermes" and not audience.may_read(conn, call):
+def _at_tool(conn: sqlite3.Connection, call: HookCall) -> str:
+    from memory_app.hook import triggers
+
+    tool = tool_call.ToolCall(call)
+    met = triggers.found(conn, tool)
+    if not ((met or tool.failed) and _may_read(conn, call)):
         return ""
-    news = nights.news(conn) if starts and not given.greeted else ""
-    given.greeted |= bool(news)
-    offers = []
-    if call.event in _PROMPTS:
-        given.turn += 1
-        here = choosing.project_at(conn, call.fields.get("cwd") or os.curdir)
-        offers = choosing.choose(conn, call.fields.get("prompt", ""), here, given)
-    elif call.fields.get("source") in ("compact", "clear"):
-        given.emptied = given.turn
-    context, fitted = frame.build(news, offers)
-    for offer in fitted:
-        given.note(offer.id, offer.version, offer.reason)
-    given.save()
-    return context
+    from memory_app.hook import at_tools
+
+    return at_tools.context(conn, call, tool, met)
+
+
+def _at_turn(conn: sqlite3.Connection, call: HookCall) -> str:
+    from memory_app.hook import at_turns
+
+    return at_turns.context(conn, call, may_read=_may_read(conn, call))
+
+
+def _may_read(conn: sqlite3.Connection, call: HookCall) -> bool:
+    if call.agent != "hermes":
+        return True
+    from memory_app.hook import audience
+
+    return audience.may_read(conn, call)

@@ -72,6 +72,11 @@ def matches(conn: sqlite3.Connection, terms: list[Term], here: str | None) -> li
     return [hit for hit in hits if hit.score >= _SHARE_OF_BEST * hits[0].score]
 
 
+def is_way_round(hit: Hit) -> bool:
+    """An error's output is full of the project's own names, which any lesson may share."""
+    return hit.confidence >= (_LEAST_SCORE if hit.row["kind"] == "fix" else _LEAST_SCORE_ELSEWHERE)
+
+
 def _query(conn: sqlite3.Connection, terms: list[Term]) -> str:
     """Any of the rarest words, as many as there is time for. With few lessons, that is every word."""
     sizes = "SELECT passages, (SELECT max(id) - ? FROM index_passages) FROM index_totals"

@@ -7,7 +7,7 @@ REST_TURNS = 6  # after an entry is given, this many prompts go without it
 
 _FOLDER = "given"
 _SESSIONS_KEPT = 200
-_NOTES_KEPT = 300
+_NOTES_KEPT = 600
 
 
 class GivenEntry:
@@ -22,17 +22,17 @@ class Given:
         self.path = path
         self.agent, _, self.session = os.path.basename(path).partition("-")
         self.turn = 0  # prompts so far
-        self.emptied = 0  # the last turn that the agent no longer has in its context
+        self.lost = 0  # how many of the first notes the agent no longer has in its context
         self.greeted = False
         self.notes: list[GivenEntry] = []
         try:
             with open(path, encoding="ascii") as file:
                 head, *rows = (line.split() for line in file)
             notes = [GivenEntry(int(turn), int(at), id, int(version), reason) for turn, at, id, version, reason in rows]
-            turn, emptied, greeted = map(int, head)
+            turn, lost, greeted = map(int, head)
         except (OSError, ValueError):
             return
-        self.turn, self.emptied, self.greeted, self.notes = turn, emptied, bool(greeted), notes
+        self.turn, self.lost, self.greeted, self.notes = turn, lost, bool(greeted), notes
 
     @classmethod
     def of(cls, cache: str, agent: str, session: str) -> "Given":
@@ -47,16 +47,25 @@ class Given:
 
     def resting(self) -> set[str]:
         """The entries that the agent was given lately, and still has."""
-        since = max(self.turn - REST_TURNS, self.emptied + 1)
-        return {note.id for note in self.notes if note.turn >= since and note.reason != "ended"}
+        since = self.turn - REST_TURNS
+        return {note.id for note in self.notes[self.lost :] if note.turn >= since and note.reason != "ended"}
+
+    def held(self, *reasons: str) -> set[str]:
+        """The entries that the agent was given for one of these reasons, and still has."""
+        return {note.id for note in self.notes[self.lost :] if note.reason in reasons}
+
+    def empty(self) -> None:
+        """The conversation was compacted or cleared."""
+        self.lost = len(self.notes)
 
     def save(self) -> None:
         """A cache that cannot be written only costs repeats."""
         if not self.session:
             return
+        dropped = max(0, len(self.notes) - _NOTES_KEPT)
         rows = [
-            (self.turn, self.emptied, int(self.greeted)),
-            *((note.turn, note.time, note.id, note.version, note.reason) for note in self.notes[-_NOTES_KEPT:]),
+            (self.turn, max(0, self.lost - dropped), int(self.greeted)),
+            *((note.turn, note.time, note.id, note.version, note.reason) for note in self.notes[dropped:]),
         ]
         folder, is_new = os.path.dirname(self.path), not os.path.exists(self.path)
         draft = f"{self.path}.{os.getpid()}"

@@ -5,15 +5,29 @@ import sqlite3
 
 _ANSWERED_IN_JSON = ("claude", "codex", "gemini")
 _ANSWERED_IN_TEXT = ("opencode", "hermes")
+# Gemini loses the person's prompt when its start event gives context, and the other two have no such event.
+_START_WITH_A_PROMPT = ("gemini", "opencode", "hermes")
+
+_FIELDS = """
+SELECT key, CAST(atom AS TEXT) FROM json_each(?1) WHERE type IN ('text', 'true')
+UNION ALL SELECT outside.key || '.' || inside.key, inside.atom
+FROM json_each(?1) outside, json_each(CASE outside.type WHEN 'object' THEN outside.value ELSE '{}' END) inside
+WHERE inside.type = 'text'"""
 
 
 class HookCall:
-    """One run of the hook. `fields` holds the strings of the agent's JSON object."""
+    """One run of the hook. `fields` holds the strings of the agent's JSON object, also as "tool_input.command"."""
 
     def __init__(self, agent: str, home: str, db: str, fields: dict[str, str]) -> None:
         self.agent, self.home, self.db, self.fields = agent, home, db, fields
         self.event = fields.get("hook_event_name") or "UserPromptSubmit"
         self.session = fields.get("session_id", "")
+        # A subagent reports its parent's session, and has none of its context.
+        self.listener = "_".join(filter(None, [self.session, self.session and fields.get("agent_id")]))
+        self.folder = fields.get("cwd") or os.curdir
+        self.is_prompt = self.event in ("UserPromptSubmit", "BeforeAgent")
+        self.empties = self.event == "PreCompress" or fields.get("source") in ("compact", "clear")
+        self.starts_with_a_prompt = agent in _START_WITH_A_PROMPT
         self.cache = os.path.join(home, "cache")
 
 
@@ -49,7 +63,7 @@ def _absolute(path: str) -> str:
 def _strings(body: bytes) -> dict[str, str]:
     text = body.decode(errors="replace").removeprefix("\ufeff")
     # SQLite would end a string at an escaped NUL.
-    rows = _evaluate("SELECT key, atom FROM json_each(?) WHERE type = 'text'", text.replace("\\u0000", "\\u0020"))
+    rows = _evaluate(_FIELDS, text.replace("\\u0000", "\\u0020"))
     return {row[0]: row[1] for row in rows}
 
 

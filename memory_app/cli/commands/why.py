@@ -1,6 +1,7 @@
 """`memory-tiered why`."""
 
 from datetime import UTC, datetime
+from itertools import groupby
 from typing import Any
 
 import click
@@ -15,6 +16,10 @@ from memory_tiered.storage.store import Store
 from memory_tiered.text.cleaning import shorten
 
 _REASONS = {
+    "primer": "was in the primer",
+    "command": "applies to a command that was run",
+    "edit": "applies to a file that was edited",
+    "failure": "is the way round an error",
     "match": "matched the prompt",
     "name": "is about a name in the prompt",
     "changed": "had changed since it was given",
@@ -27,12 +32,12 @@ _OTHERS_SHOWN = 5
 @click.argument("session", required=False)
 @common.json_option
 def command(session: str | None, as_json: bool) -> None:
-    """Show what the prompt hook gave a session, and why.
+    """Show what the hook gave a session, and why.
 
     SESSION is the start of the agent's id for it, or an agent's name. Default: the last one that was active.
     """
     store = common.read_store()
-    known = [each for each in given.recent(str(store.config.cache)) if each.turn]
+    known = [each for each in given.recent(str(store.config.cache)) if each.turn or each.notes]
     chosen = next((each for each in known if session == each.agent or each.session.startswith(session or "")), None)
     if session and not chosen:
         raise NotFoundError(f"The hook has no record of a session {session!r}. `memory-tiered why` lists recent ones.")
@@ -68,15 +73,21 @@ def _show(session: Given, given: list[dict[str, Any]], others: list[Given]) -> N
     common.say(_heading(session))
     if hidden := len(session.notes) - len(given):
         common.say(f"Not shown, as erased or sealed: {hidden}.")
-    for record in given:
-        at = datetime.fromisoformat(record["time"]).astimezone().strftime("%Y-%m-%d %H:%M")
-        since = "; it has changed or ended since" if record["outdated"] and record["reason"] != "ended" else ""
-        common.say(f"\nPrompt {record['prompt']}, {at}: {_REASONS.get(record['reason'], record['reason'])}{since}")
-        common.say(f"[{record['id']}] {shorten(record['text'], 400)}")
+    for moment, records in groupby(given, _moment):
+        common.say(f"\n{moment}")
+        for record in records:
+            common.say(f"[{record['id']}] {shorten(record['text'], 400)}")
     if others:
         common.say("\nOther sessions (`memory-tiered why SESSION`):")
     for other in others[:_OTHERS_SHOWN]:
         common.say(f"  {_heading(other)}")
+
+
+def _moment(record: dict[str, Any]) -> str:
+    at = datetime.fromisoformat(record["time"]).astimezone().strftime("%Y-%m-%d %H:%M")
+    place = f"Prompt {record['prompt']}" if record["prompt"] else "At the start"
+    since = "; it has changed or ended since" if record["outdated"] and record["reason"] != "ended" else ""
+    return f"{place}, {at}: {_REASONS.get(record['reason'], record['reason'])}{since}"
 
 
 def _heading(session: Given) -> str:

@@ -3,8 +3,7 @@ import json
 import pytest
 
 from cron import timetable
-from memory_app.hook import events
-from memory_app.hook.protocol import HookCall
+from memory_app.hook import events, protocol
 from tests.support.commands import Command
 
 
@@ -25,8 +24,9 @@ def ask(store, rested, home):
     """The context for one event, without the cost of a process."""
 
     def send(prompt="", agent="claude", **fields):
-        fields = {"session_id": "one", "cwd": str(home), "prompt": prompt} | {k: str(v) for k, v in fields.items()}
-        return events.handle(HookCall(agent, str(store.config.home), str(store.config.db), fields))
+        event = {"cwd": home, "prompt": prompt} | fields | {"session_id": str(fields.get("session_id", "one"))}
+        arguments = [agent, "--home", str(store.config.home), "--db", str(store.config.db)]
+        return events.handle(protocol.read(arguments, json.dumps(event, default=str).encode()))
 
     return send
 

@@ -116,13 +116,26 @@ def test_the_cache_is_bounded(ask, store):
     assert len(list((store.config.cache / "given").iterdir())) <= 250
 
 
-def test_it_imports_nothing_slow():
+def imports_for(event):
     command = [sys.executable, "-X", "importtime", "-c", "from memory_app.hook import main; main()", "claude"]
-    done = subprocess.run(command, input=json.dumps({"prompt": PROMPT}), capture_output=True, encoding="utf-8")
-    modules = {line.rpartition("|")[2].strip() for line in done.stderr.partition("| site\n")[2].splitlines()}
-    assert "L2-1" in done.stdout
+    done = subprocess.run(command, input=json.dumps(event), capture_output=True, encoding="utf-8")
+    return done.stdout, {line.rpartition("|")[2].strip() for line in done.stderr.partition("| site\n")[2].splitlines()}
+
+
+@pytest.mark.parametrize("event", [{"prompt": PROMPT}, {"hook_event_name": "SessionStart"}])
+def test_it_imports_nothing_slow(event):
+    said, modules = imports_for(event)
+    assert "L2-1" in said
     assert "sqlite3" in modules
     assert modules.isdisjoint({"re", "json", "typing", "pathlib", "subprocess", "click", "memory_tiered"})
+
+
+def test_a_tool_call_that_gets_nothing_loads_no_search_and_writes_nothing(store):
+    said, modules = imports_for({"hook_event_name": "PreToolUse", "session_id": "s", "tool_input": {"command": "ls"}})
+    assert said == ""
+    assert "memory_app.hook.triggers" in modules
+    assert modules.isdisjoint({"memory_query.search", "memory_app.hook.given"})
+    assert not (store.config.cache / "given").exists()
 
 
 def test_why_shows_what_was_given_as_it_then_read(ask, cli):

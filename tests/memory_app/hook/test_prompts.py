@@ -11,14 +11,11 @@ from memory_app.hook.choosing import Offer
 from memory_tiered.editing import edits
 from memory_tiered.editing.author import Author
 from memory_tiered.transcript import Message, Session
+from tests.support.hooks import ids
 from tests.support.stores import open_store, save_session
 
 PNPM = "Install dependencies with pnpm, never with npm."
 ASKED = "please install the dependencies"
-
-
-def ids(context):
-    return re.findall(r"^\[(L\d-[\d.]+)\]", context, re.MULTILINE)
 
 
 @pytest.mark.parametrize(
@@ -61,6 +58,23 @@ def test_a_notification_is_not_a_prompt(ask, save):
     save(PNPM)
     assert ask(f"<task-notification>{ASKED}</task-notification>") == ""
     assert ask(f"<ide_selection>x = 1</ide_selection> {ASKED}")
+
+
+def test_an_editors_list_of_tabs_is_not_part_of_the_prompt(ask, save):
+    entry = save(PNPM)
+    tabs = "".join(f"- widget{n}.tsx: src/components/widgets/widget{n}.tsx\n" for n in range(12))
+    request = f"{ASKED}. {'It has been a while, and ' * 6}I forgot how."
+    prompt = f"# Context from my IDE setup:\n\n## Open tabs:\n{tabs}\n## My request for Codex:\n{request}"
+    assert ids(ask(prompt)) == ids(ask(request, session_id="bare"))
+    assert ids(ask(prompt.replace(request, ASKED), session_id="short")) == [entry.id]
+
+
+@pytest.mark.parametrize("sessions", [5, 60])
+def test_the_subject_of_many_sessions_still_brings_up_its_lesson(ask, save, world, sessions):
+    entry = save("Refresh the token before every Feishu upload.")
+    for number in range(sessions):
+        world.say(f"upload report {number} to Feishu")
+    assert ids(ask("please upload this article to the Feishu wiki")) == [entry.id]
 
 
 def test_transcripts_are_never_given(ask, store):
@@ -153,7 +167,7 @@ def test_an_entry_rests_for_six_prompts(ask, save):
 
 
 def test_compaction_ends_the_rest(ask, save):
-    save(PNPM)
+    save(PNPM, actor="agent")  # which keeps it out of the primer
     ask(ASKED)
     ask(hook_event_name="SessionStart", source="resume")
     assert ask(ASKED) == ""

@@ -35,7 +35,7 @@ def test_a_quiet_start_says_nothing(ask, store):
 
 
 def test_waiting_questions_are_told_once(ask, question):
-    _, line, _ = ask(hook_event_name="SessionStart").splitlines()
+    _, line, *_ = ask(hook_event_name="SessionStart").splitlines()
     assert line.startswith("1 question")
     assert ask(hook_event_name="SessionStart", source="resume") == ask("hello") == ""
 
