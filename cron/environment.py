@@ -14,7 +14,7 @@ from cron.job import Job
 from memory_tiered.config import Config
 from memory_tiered.errors import RefusedError
 from memory_tiered.files import read_text, write_if_changed
-from pipelines.agents import PLACE_VARIABLES
+from pipelines.agents import CLAUDE, GEMINI, PLACE_VARIABLES
 from pipelines.models.accounts import account_of
 from pipelines.models.backends import in_use
 from pipelines.models.base import json_object
@@ -25,7 +25,7 @@ _SYSTEM = (
     *("HOMEDRIVE", "HOMEPATH", "APPDATA", "LOCALAPPDATA", "PROGRAMDATA", "PROGRAMFILES"),
     *("MEMORY_TIERED_HOME", "MEMORY_TIERED_DB"),
 )
-_INSIDE_AN_AGENT = ("CLAUDECODE", "GEMINI_CLI")  # the agents that put a project's variables into their shell
+_WITH_PROJECT_VARIABLES = (CLAUDE, GEMINI)  # the agents that put a project's variables into their shell
 
 
 def account_variables(config: Config) -> list[str]:
@@ -34,7 +34,7 @@ def account_variables(config: Config) -> list[str]:
 
 
 def is_inside_an_agent() -> bool:
-    return any(os.environ.get(name) for name in _INSIDE_AN_AGENT)
+    return any(os.environ.get(agent.shell_sign) for agent in _WITH_PROJECT_VARIABLES)
 
 
 def doubtful(config: Config) -> list[str]:

@@ -5,11 +5,12 @@ from memory_app.install import refresh_rules
 from memory_tiered.errors import MemoryTieredError
 from memory_tiered.report import Report
 from memory_tiered.storage.store import Store
+from pipelines.stated import note_stated
 
 
 def sync(store: Store, report: Report) -> None:
     """A vault that cannot be written does not hold back the rule files."""
-    for write in (obsidian_sync.sync, refresh_rules):
+    for write in (obsidian_sync.sync, refresh_rules, note_stated):
         try:
             write(store, report)
         except (MemoryTieredError, OSError) as error:

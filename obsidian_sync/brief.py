@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from memory_tiered.clock import local_day
 from memory_tiered.lookup import listing
-from memory_tiered.records import sessions
+from memory_tiered.records import sessions, usage
 from memory_tiered.records.entries import Entry
+from memory_tiered.records.usage import Reach
 from memory_tiered.text import outline
 from obsidian_sync.catalog import Catalog, bounds
 
@@ -41,6 +42,8 @@ class Brief:
     principles: list[Change]
     more: bool  # whether some lessons or principles were left out
     not_found: dict[str, int]  # searches that found nothing, and how often
+    reach: Reach
+    said_again: list[Entry]
 
     def is_empty(self) -> bool:
         return not (self.work or self.solved or self.lessons or self.principles)
@@ -55,7 +58,8 @@ def gather(catalog: Catalog, days: Sequence[str]) -> Brief:
     lessons, principles = ([each for each in events if each.startswith(tier)] for tier in ("L2", "L3"))
     changes = [Change(entry, events[entry.id]) for entry in catalog.entries(lessons[:_LISTED] + principles[:_LISTED])]
     solved = [each for each in changes if each.entry.kind == "fix" and each.event == "new" and each.entry.sources]
-    missed = listing.searches_missed(catalog.store, bounds(days[0])[0], bounds(days[-1])[1])
+    period = bounds(days[0])[0], bounds(days[-1])[1]
+    missed, reach = listing.searches_missed(catalog.store, *period), usage.reach(catalog.store, *period)
     return Brief(
         days=days,
         work=dict(sorted(work.items(), key=lambda item: (item[0] is None, -len(item[1])))),
@@ -66,6 +70,8 @@ def gather(catalog: Catalog, days: Sequence[str]) -> Brief:
         principles=[each for each in changes if each.entry.tier == "L3"],
         more=len(changes) < len(events),
         not_found=dict(Counter(missed).most_common(_LISTED)),
+        reach=reach,
+        said_again=catalog.entries(list(reach.said_again)[:_LISTED]),
     )
 
 

@@ -11,7 +11,7 @@ from functools import cached_property
 
 from memory_tiered.clock import is_ahead, is_far, to_time
 from memory_tiered.lookup import listing
-from memory_tiered.records import entries, evidence, projects, vault
+from memory_tiered.records import entries, evidence, primer, projects, vault
 from memory_tiered.records.entries import TIERS, Entry
 from memory_tiered.records.sessions import session_of
 from memory_tiered.records.vault import named_page
@@ -187,6 +187,8 @@ class Catalog:
                 pages.update(
                     named_page("project", each.project) for each in self.entries(entry.sources) if each.project
                 )
+        if shared := {entry.id for entry in self.entries(changed) if not entry.project and entry.tier != "L1"}:
+            pages.update(page for page, name in self.projects.items() if shared & primer.lines(self.store, name).keys())
         return pages | {f"day:{day}" for day in days} | {f"week:{week_of(day)}" for day in days}
 
 

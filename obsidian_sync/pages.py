@@ -9,7 +9,7 @@ from typing import Any
 
 from memory_tiered.clock import local_day
 from memory_tiered.lookup import listing
-from memory_tiered.records import entries, evidence, sessions
+from memory_tiered.records import entries, evidence, primer, sessions
 from memory_tiered.records.entries import Entry
 from memory_tiered.records.vault import named_page
 from memory_tiered.review import questions
@@ -143,8 +143,10 @@ def _project(catalog: Catalog, page: str) -> dict[str, Any]:
         catalog.entries(listing.of_project(catalog.store, name, tier, _LISTED)) for tier in entries.TIERS
     )
     by_kind = {kind: [each for each in lessons if each.kind == kind] for kind in entries.LESSON_KINDS}
+    told = primer.lines(catalog.store, name)
     return {
         "name": name,
+        "primer": [(entry, told[entry.id]) for entry in catalog.entries(told)],
         "principles": principles,
         "lessons": {kind: items for kind, items in by_kind.items() if items},
         "sessions": worked,

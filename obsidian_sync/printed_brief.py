@@ -34,4 +34,5 @@ def as_data(store: Store, days: Sequence[str]) -> dict[str, Any]:
         "lessons": [record(store, each.entry.id) | {"event": each.event} for each in facts.lessons],
         "principles": [record(store, each.entry.id) | {"event": each.event} for each in facts.principles],
         "not_found": [{"query": query, "times": times} for query, times in facts.not_found.items()],
+        "reach": facts.reach.totals(),
     }

@@ -38,6 +38,7 @@ class Layout:
     homes: tuple[str, ...]  # it works in the first, and may have worked in the others
     transcripts: tuple[str, ...]
     other_programs: tuple[str, ...] = ()  # besides the one of its name
+    shell_sign: str = ""  # a variable that it sets for the commands which it runs
     rules: str = ""  # the global rule file
     overrides: tuple[str, ...] = ()  # loaded instead of `rules`
     fallbacks: tuple[str, ...] = ()  # loaded while there is no `rules`
@@ -98,6 +99,7 @@ CLAUDE = Layout(
     "Claude Code",
     homes=("$CLAUDE_CONFIG_DIR", "~/.claude", "$XDG_CONFIG_HOME/claude"),
     transcripts=("projects",),
+    shell_sign="CLAUDECODE",
     rules="CLAUDE.md",
     project_rules=("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"),
     new_project_rules="CLAUDE.md",
@@ -108,6 +110,7 @@ CODEX = Layout(
     "Codex",
     homes=("$CODEX_HOME", "~/.codex"),
     transcripts=("sessions", "archived_sessions"),
+    shell_sign="CODEX_THREAD_ID",
     rules="AGENTS.md",
     overrides=("AGENTS.override.md",),
     notes=("memories/memory_summary.md",),
@@ -118,6 +121,7 @@ HERMES = _HermesLayout(
     "Hermes",
     homes=("$HERMES_HOME", "~/.hermes", "$LOCALAPPDATA/hermes"),
     transcripts=(".",),
+    shell_sign="HERMES_SESSION_ID",
     rules="SOUL.md",
     notes=("memories/MEMORY.md", "memories/USER.md"),
     project_rules=(".hermes.md", "HERMES.md", "AGENTS.md", "CLAUDE.md", ".cursorrules"),
@@ -127,6 +131,7 @@ GEMINI = Layout(
     "Gemini CLI",
     homes=("$GEMINI_CLI_HOME/.gemini", "~/.gemini"),
     transcripts=("tmp",),
+    shell_sign="GEMINI_CLI",
     rules="GEMINI.md",
     project_rules=("GEMINI.md",),
     new_project_rules="GEMINI.md",
@@ -136,6 +141,7 @@ OPENCODE = Layout(
     "OpenCode",
     homes=("$XDG_CONFIG_HOME/opencode",),
     transcripts=("$XDG_DATA_HOME/opencode", "~/.local/share/opencode"),
+    shell_sign="OPENCODE",
     rules="AGENTS.md",
     fallbacks=("~/.claude/CLAUDE.md",),
     project_rules=("AGENTS.md", "CLAUDE.md"),
@@ -145,6 +151,7 @@ CURSOR = Layout(
     "Cursor",
     homes=("~/.cursor",),
     transcripts=("projects/*/agent-transcripts",),
+    shell_sign="CURSOR_AGENT",
     other_programs=("cursor-agent",),
 )
 ANTIGRAVITY = Layout(
@@ -160,6 +167,11 @@ ANTIGRAVITY = Layout(
 LAYOUTS = {layout.name: layout for layout in (CLAUDE, CODEX, HERMES, GEMINI, OPENCODE, CURSOR, ANTIGRAVITY)}
 _PLACES = [place for layout in LAYOUTS.values() for place in layout.homes + layout.transcripts]
 PLACE_VARIABLES = _variables([*_PLACES, OPENCODE_DATABASE, OPENCODE_RECENT_MODELS])
+
+
+def running_us(env: Mapping[str, str]) -> str | None:
+    """The agent whose shell this is."""
+    return next((each.name for each in LAYOUTS.values() if each.shell_sign and env.get(each.shell_sign)), None)
 
 
 def hermes_has_gateway(env: Mapping[str, str]) -> bool:

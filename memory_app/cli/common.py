@@ -1,6 +1,7 @@
 """What the subcommands share: options, opening the store, and printing."""
 
 import json
+import os
 import sqlite3
 from collections.abc import Sequence
 from contextlib import suppress
@@ -9,11 +10,13 @@ import click
 
 from memory_tiered import opening
 from memory_tiered.config import Config, load_config
+from memory_tiered.editing.author import Author
 from memory_tiered.errors import MemoryTieredError
 from memory_tiered.records import sealing
 from memory_tiered.records.entries import Entry
 from memory_tiered.storage.store import Store
 from memory_tiered.text.cleaning import printable, shorten
+from pipelines.agents import running_us
 
 
 def _remember_db(ctx: click.Context, _: click.Parameter, value: str | None) -> None:
@@ -53,6 +56,12 @@ def tell_lifted_seals(store: Store) -> None:
 
 def open_store(*, create: bool = False, dry_run: bool = False) -> Store:
     return opening.allow_writing(read_store(create=create, dry_run=dry_run))
+
+
+def author() -> Author:
+    """A command in an agent's shell is the agent's word, and not the person's."""
+    agent = running_us(os.environ)
+    return Author("agent", agent) if agent else Author()
 
 
 def say(text: str = "") -> None:

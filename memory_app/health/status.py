@@ -46,6 +46,7 @@ def status(store: Store) -> dict[str, Any]:
         "backlog": _backlog(store),
         "catch_up": catch_up_advice(store),
         "usage": _usage(store),
+        "reach": usage.reach(store, _ago(store, _USAGE_DAYS)).totals(),
         "warnings": [f"{finding.problem} {finding.remedy}" for finding in night_findings(store)],
     }
 

@@ -1,7 +1,8 @@
 """Telling a lesson that really matches a prompt from one that shares a few words with it.
 
-Each word of the prompt has a weight from 0 to 1, by its rarity. A lesson passes if the words that it shares with the
-prompt weigh enough, beside the whole prompt or beside the whole lesson, whichever is shorter.
+Each word of the prompt has a weight from 0 to 1, by its rarity in the archive, or else among the lessons. A lesson
+passes if the words that it shares with the prompt weigh enough, beside the whole prompt or beside the whole lesson,
+whichever is shorter. An error's text is judged as a prompt is.
 """
 
 import math
@@ -21,6 +22,9 @@ _LEAST_SCORE_ELSEWHERE = 1.1  # for a fix from another project
 _SHARE_OF_BEST = 0.6  # a lesson that scores less is padding
 
 _SMALLEST_STORE = 200  # passages; in a smaller one, rarity is reckoned as if there were this many
+# What the person works on most is all over the archive. A word that few lessons have still points to them.
+_AMONG_LESSONS = 0.8  # of the weight that it would have without the archive
+_FEW_LESSONS = 3
 _EVERYDAY = 0.15  # the weight of a small number, or of a word in everyday.txt
 _LOOSE = 0.7  # the share of a word's weight that its root or its pinyin earns
 _PAIR = 0.7  # and that a pair of Chinese characters has, since pairs overlap
@@ -41,6 +45,12 @@ FROM (SELECT * FROM (SELECT rowid AS found, bm25(index_terms) AS bm25 FROM index
 WHERE current AND :day < coalesce(expires, 'never') AND kind != 'draft'
   AND (project IS NULL OR project = :here OR kind = 'fix') AND {VISIBLE}
 LIMIT {_CANDIDATES}"""
+
+_SIZES = (
+    f"SELECT passages, max(0, coalesce((SELECT max(id) FROM index_passages), 0) - {FIRST_LESSON} + 1) FROM index_totals"
+)
+_LESSONS_WITH = f"""SELECT count(*) FROM (SELECT 1 FROM index_terms
+                    WHERE index_terms MATCH ? AND rowid >= {FIRST_LESSON} LIMIT {_FEW_LESSONS + 1})"""
 
 
 def _read_everyday_words() -> dict[str, list[str]]:
@@ -79,8 +89,7 @@ def is_way_round(hit: Hit) -> bool:
 
 def _query(conn: sqlite3.Connection, terms: list[Term]) -> str:
     """Any of the rarest words, as many as there is time for. With few lessons, that is every word."""
-    sizes = "SELECT passages, (SELECT max(id) - ? FROM index_passages) FROM index_totals"
-    passages, lessons = conn.execute(sizes, (FIRST_LESSON,)).fetchone()
+    passages, lessons = conn.execute(_SIZES).fetchone()
     room = _MOST_ROWS * max(1, passages / max(lessons, 1))  # a word's count includes the archived turns
     terms = sorted(terms, key=lambda term: term.count)
     cut = max(1, sum(total <= room for total in accumulate(term.count for term in terms)))
@@ -92,15 +101,24 @@ def _query(conn: sqlite3.Connection, terms: list[Term]) -> str:
 
 def _weights(conn: sqlite3.Connection, terms: list[Term]) -> dict[Term, float]:
     """In the prompt's order."""
-    (passages,) = conn.execute("SELECT max(passages, ?) FROM index_totals", (_SMALLEST_STORE,)).fetchone()
+    passages, lessons = conn.execute(_SIZES).fetchone()
     weights = {}
     for term in terms:
         if term.share and not term.stem.endswith(tokens.STOP_MARK):
-            weight = math.log((passages + 1) / (term.count + 0.5)) / math.log(2 * passages + 2)
+            weight = _rarity(term.count, passages)
+            if term.count > _FEW_LESSONS and passages > lessons and not _is_everyday(term):
+                (holders,) = conn.execute(_LESSONS_WITH, (any_of([term]),)).fetchone()
+                if 0 < holders <= _FEW_LESSONS:
+                    weight = max(weight, _AMONG_LESSONS * _rarity(holders, lessons))
             if tokens.is_unspaced(term.word):
                 weight *= _STRADDLING_PAIR if _straddles(term) else _PAIR
             weights[term] = (min(weight, _EVERYDAY) if _is_everyday(term) else weight) * math.sqrt(term.share)
     return weights
+
+
+def _rarity(count: int, passages: int) -> float:
+    passages = max(passages, _SMALLEST_STORE)
+    return math.log((passages + 1) / (count + 0.5)) / math.log(2 * passages + 2)
 
 
 def _straddles(term: Term) -> bool:

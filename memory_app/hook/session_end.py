@@ -12,6 +12,7 @@ from filelock import FileLock
 
 from cron import environment
 from memory_app import logs
+from memory_app.hook.keeping import keep_given
 from memory_app.refresh import refresh
 from memory_tiered import opening
 from memory_tiered.config import Config, load_config
@@ -53,6 +54,7 @@ def learn(store: Store, agent: str, session: str, transcript: str) -> Report:
     report = Report("session")
     before = {each.entry: each.revision for each in sessions.every(store)}
     harvest_transcripts(store, report, _transcripts(store.config, agent, session, transcript))
+    keep_given(store)
     for stored in sessions.awaiting_extraction(store):
         # Hermes files a compacted session under the id with which it began.
         if stored.agent == agent and (stored.session == session or stored.revision != before.get(stored.entry)):

@@ -79,9 +79,7 @@ def _runs(step: list[str], trigger: sqlite3.Row) -> bool:
         rest = (argument.partition("=")[0].removeprefix("./") for argument in arguments)
         return all(word.partition("=")[0].removeprefix("./") in rest for word in wanted)  # in this order
     plain = [word for word in arguments if not word.startswith("-")]
-    # A mention may run on into the sentence, so only a word that picks a script has to be the same.
-    compared = 2 if wanted[:1] == ["run"] else 1
-    return program not in _LOOKERS and (not wanted or plain[:compared] == wanted[:compared])
+    return program not in _LOOKERS and plain[: len(wanted)] == wanted[: max(len(plain), 1)]
 
 
 def _paths(conn: sqlite3.Connection, paths: list[str]) -> Iterator[sqlite3.Row]:

@@ -1,8 +1,11 @@
 """The stages of the night, in their one order."""
 
 from cron.runner import Stage
+from memory_app.hook.keeping import keep_given
 from memory_app.refresh import sync
 from memory_tiered.records.ageing import age
+from memory_tiered.report import Report
+from memory_tiered.storage.store import Store
 from memory_tiered.transfer.restoring import back_up
 from obsidian_sync import read_edits
 from pipelines.distill.stage import distill
@@ -11,9 +14,15 @@ from pipelines.meaning.stage import embed
 from pipelines.promote.stage import promote
 from pipelines.review.stage import review
 
+
+def _harvest(store: Store, report: Report) -> None:
+    harvest(store, report)
+    keep_given(store)
+
+
 STAGES = (
     Stage("read edits", read_edits, slot="harvest"),
-    Stage("harvest", harvest, slot="harvest"),
+    Stage("harvest", _harvest, slot="harvest"),
     Stage("promote", promote, slot="promote"),
     Stage("age", age, slot="promote"),
     Stage("embed", embed, slot="promote"),

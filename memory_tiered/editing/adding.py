@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from memory_tiered.clock import as_expiry, check_start, read_day
+from memory_tiered.editing import edits
 from memory_tiered.editing.author import Author
 from memory_tiered.errors import RefusedError
 from memory_tiered.lookup import similar
 from memory_tiered.prose.cues import Cue, marks
-from memory_tiered.records import entries, projects, versions
+from memory_tiered.records import entries, primer, projects, versions
 from memory_tiered.records.entries import LESSON_KINDS, ORIGINS, Content, Entry
 from memory_tiered.storage.store import Store
 from memory_tiered.text import guard, likeness
@@ -88,11 +89,17 @@ def add(
         repeats = similar.repeats(store, tier, content.text)
         repeats = [each for each in repeats if each.project == content.project and each.visible_from(here)]
         if holding := [each for each in repeats if _holds(store, each)]:
-            return Saved(holding[0], is_new=False)
+            return Saved(holding[0] if key else _vouched(store, author, holding[0]), is_new=False)
         if repeats and not by_hand:
             return Saved(entries.survivor(store, repeats[0]), is_new=False)
         conflicts = _contradicted(store, tier, content, here) if by_hand and tier != "L1" else ()
         return Saved(versions.create(store, tier, content, author.actor, agent=author.agent, key=key), True, conflicts)
+
+
+def _vouched(store: Store, author: Author, entry: Entry) -> Entry:
+    """What an agent or an import brought becomes the person's own when they type it."""
+    lacks_witness = entry.actor in ("agent", "import") and not primer.admits(store, entry.id)
+    return edits.adopt(store, author, entry) if author.actor == "person" and lacks_witness else entry
 
 
 def _holds(store: Store, entry: Entry) -> bool:

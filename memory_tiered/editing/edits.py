@@ -168,6 +168,13 @@ def give_feedback(store: Store, author: Author, entry_id: str, verdict: Verdict,
         return entries.get(store, entry.id)
 
 
+def adopt(store: Store, author: Author, entry: Entry) -> Entry:
+    """Take what an agent or an import brought as the person's own words. An agent can only say that it helped."""
+    if author.actor == "person" and entry.origin != "said":
+        return versions.revise(store, entry.id, "confirm", author.actor, origin="said")
+    return give_feedback(store, author, entry.id, "helped")
+
+
 def _editable(store: Store, author: Author, entry_id: str, expect: int | None) -> Entry:
     entry = entries.look_up(store, entry_id, folder=author.folder)
     versions.check_version(entry, expect)

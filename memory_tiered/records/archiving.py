@@ -38,7 +38,7 @@ def save(store: Store, session: Session, find_project: Callable[[], str | None])
             entry_id = _create(store, key, session, fresh, find_project())
         has_grown = not row or amended > 0 or _goes_on(sessions.get(store, entry_id), fresh)
         _append(store, entry_id, session, fresh, has_grown)
-        _save_recalls(conn, entry_id, session.agent, session.recalls)
+        add_recalls(store, entry_id, session.agent, session.recalls)
         if row and has_grown:
             resummarise(store, entry_id)
         return entry_id, len(fresh) + amended
@@ -157,10 +157,10 @@ def _joined(stored: Sequence[str], new: Sequence[str]) -> list[str]:
     return list(dict.fromkeys([*stored, *(one_line(clean(each)) for each in new[:_LISTED])]))[:_LISTED]
 
 
-def _save_recalls(conn: sqlite3.Connection, entry_id: str, agent: str, recalls: Sequence[Recall]) -> None:
+def add_recalls(store: Store, entry_id: str, agent: str, recalls: Sequence[Recall]) -> None:
     for recall in recalls:
         key = hashed("recall", agent, recall.key)
-        conn.execute(
+        store.conn.execute(
             "INSERT OR IGNORE INTO recalls SELECT ?1, ?2, ?3, ?4, ?5 WHERE ?1 NOT IN (SELECT key FROM forgotten)",
             (key, entry_id, recall.time, recall.query and clean(recall.query), json.dumps(recall.entries)),
         )

@@ -1,7 +1,7 @@
 """How memory is used: what was recalled, missed, said again, and vouched for."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from memory_tiered.records.entries import Entry
@@ -17,6 +17,41 @@ class Usage:
     recalled: dict[str, int]
     missed: dict[str, int]
     repeated: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Reach:
+    """Whether lessons did their job. Each counts once a session, and sealed projects are left out."""
+
+    given: int
+    sessions: int  # in which anything was given
+    said_again: dict[str, int]  # by entry, though it was stored when the session began
+    said_again_after_given: int
+
+    def totals(self) -> dict[str, int]:
+        return vars(self) | {"said_again": sum(self.said_again.values())}
+
+
+def reach(store: Store, since: str, until: str = "9") -> Reach:
+    given, sessions = store.conn.execute(
+        f"SELECT count(*), count(DISTINCT session) FROM (SELECT DISTINCT r.session, j.value {_RECALLED}"
+        " JOIN entry_records e ON e.id = j.value JOIN entry_records s ON s.id = r.session"
+        " WHERE r.time >= ? AND r.time < ? AND e.tier != 'L1' AND NOT e.sealed AND NOT s.sealed)",
+        (since, until),
+    ).fetchone()
+    repeats = store.conn.execute(
+        f"SELECT p.entry, max(EXISTS (SELECT 1 {_RECALLED} WHERE r.session = p.session AND j.value = p.entry"
+        " AND r.time < p.time)) FROM repeats p JOIN entry_records e ON e.id = p.entry"
+        " WHERE p.time >= ? AND p.time < ? AND NOT e.sealed GROUP BY p.entry, p.voice",
+        (since, until),
+    ).fetchall()
+    said_again = dict(Counter(entry for entry, _ in repeats).most_common())
+    return Reach(given, sessions, said_again, sum(was_given for _, was_given in repeats))
+
+
+def said_again(store: Store, since: str) -> set[str]:
+    """The lessons that the person had to repeat, sealed ones too."""
+    return {row[0] for row in store.conn.execute("SELECT entry FROM repeats WHERE time >= ?", (since,))}
 
 
 def recalled_texts(store: Store, session_id: str, until: str) -> list[str]:
@@ -45,17 +80,14 @@ def usage(store: Store, since: str = "") -> Usage:
 
     return Usage(
         recalled=counts(
-            f"SELECT e.id, count(*) {_RECALLED} JOIN entry_records e ON e.id = j.value"
+            f"SELECT e.id, count(DISTINCT r.session) {_RECALLED} JOIN entry_records e ON e.id = j.value"
             " WHERE r.time >= ? AND NOT e.sealed"
         ),
         missed=counts(
             "SELECT r.query, count(*) FROM recalls r JOIN entry_records s ON s.id = r.session"
             " WHERE r.time >= ? AND r.query != '' AND r.entries = '[]' AND NOT s.sealed"
         ),
-        repeated=counts(
-            "SELECT e.id, count(DISTINCT r.voice) FROM repeats r JOIN entry_records e ON e.id = r.entry"
-            " WHERE r.time >= ? AND NOT e.sealed"
-        ),
+        repeated=reach(store, since).said_again,
     )
 
 

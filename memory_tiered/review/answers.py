@@ -100,9 +100,9 @@ def _day_of_change(store: Store, doubt: Doubt) -> str:
 
 def _edit(store: Store, author: Author, entry: Entry, effect: str, text: str, since: str) -> None:
     match effect:
-        case "adopt" if author.actor == "person":
-            versions.revise(store, entry.id, "confirm", author.actor, origin="said")
-        case "confirm" | "overrule_file" | "adopt":
+        case "adopt":
+            edits.adopt(store, author, entry)
+        case "confirm" | "overrule_file":
             edits.give_feedback(store, author, entry.id, "helped")
         case "unflag":
             evidence.set_flag(store, entry.id, False)

@@ -148,9 +148,9 @@ KINDS = {
     ),
     "pin": Kind(
         (
-            "You said this on three days or more. Pin it?",
-            "你至少在三天里都说过这条。要置顶吗？",
-            "Вы повторяли это в три разных дня или чаще. Закрепить?",
+            "You have had to say this again. Pin it?",
+            "这条你不得不重复说过。要置顶吗？",
+            "Вам пришлось это повторять. Закрепить?",
         ),
         {"yes": "pin", "no": "nothing", **_EDITS},
     ),
@@ -165,6 +165,14 @@ KINDS = {
     "inferred": Kind(
         ("An agent inferred this. Is it true?", "这条是智能体推断的。属实吗？", "Это вывод агента. Он верен?"),
         {"yes": "adopt", "no": "retract", **_EDITS},
+    ),
+    "claimed": Kind(
+        (
+            "An agent saved this as your wish. Should every session start with it?",
+            "智能体把这条记成了你的要求。要在每次会话开始时告知吗？",
+            "Агент записал это как ваше пожелание. Сообщать его в начале каждой сессии?",
+        ),
+        {"yes": "adopt", "no": "nothing", **_EDITS},
     ),
     "idle_project": Kind(
         (

@@ -30,7 +30,7 @@ def commands(text: str) -> Iterator[str]:
         words = run.split()
         for start in range(len(words)):
             if len(stretch := list(takewhile(lambda word: word not in STOP_WORDS, words[start : start + 3]))) > 1:
-                yield " ".join(stretch)
+                yield " ".join(stretch if stretch[1] == "run" else stretch[:2])  # the sentence runs on
 
 
 def paths(text: str) -> Iterator[str]:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from memory_tiered.clock import days_between
-from memory_tiered.records import entries, holds, runs, sessions, usage
+from memory_tiered.records import entries, holds, primer, runs, sessions, usage
 from memory_tiered.records.entries import Entry
 from memory_tiered.review import pairs, questions
 from memory_tiered.review.questions import Doubt
@@ -45,6 +45,15 @@ def about_entries(store: Store, known: Sequence[Entry], idle: Collection[str]) -
         # Nobody can say from memory whether a note on an old bug still holds.
         elif entry.strength < _FADED and entry.kind != "fix" and entry.actor != "extract" and is_covered:
             yield Doubt("faded", entry, priority=0.1 * (1 - entry.strength))
+
+
+def about_claims(store: Store, known: Sequence[Entry]) -> Iterator[Doubt]:
+    """Wishes that only an agent vouches for. Today's may yet be borne out by their session's transcript."""
+    admitted = primer.admitted(store)
+    for entry in known:
+        is_claim = entry.actor == "agent" and entry.origin == "said" and entry.kind in ("rule", "preference")
+        if is_claim and entry.id not in admitted and entry.date < store.today():
+            yield Doubt("claimed", entry, priority=0.42)
 
 
 def about_risks(store: Store, known: Sequence[Entry]) -> Iterator[Doubt]:

@@ -138,6 +138,7 @@ def _dispute(store: Store, entry: Entry, saying: Saying, was_recalled: bool) -> 
 def _pins(store: Store, known: Sequence[Entry], agreed: dict[str, list[Turn]]) -> Iterator[Doubt]:
     since = month_ago(store)
     voices = {each.entry: each.voice for each in sessions.every(store) if each.headless}
+    said_again = usage.said_again(store, since)
     for entry in known:
         if entry.pinned or entry.tier != "L2" or not (entry.sources or entry.id in agreed):
             continue
@@ -145,7 +146,7 @@ def _pins(store: Store, known: Sequence[Entry], agreed: dict[str, list[Turn]]) -
         times += [(quote.session, quote.time) for quote in evidence.quotes(store, entry.id) if quote.role == "user"]
         # Reruns of one headless prompt count once.
         days = {voices.get(session, time): local_day(time) for session, time in times if time >= since}
-        if len(set(days.values())) >= _DAYS_FOR_PIN:
+        if entry.id in said_again or len(set(days.values())) >= _DAYS_FOR_PIN:
             yield Doubt("pin", entry, priority=0.45)
 
 

@@ -15,7 +15,16 @@ from pipelines.review import doubts, rule_files, spoken, unsure
 _SHARED_KINDS = ("conflict", "edit_clash")
 _REVIEWED = 5000  # entries; `conflicts` looks at all of them
 # Questions that nothing has contradicted can wait, and must not fill the list.
-_MOST_OF_KIND = {"inferred": 3, "risky": 3, "idle_project": 2, "faded": 1, "pin": 3, "keep": 2, "about_you": 1}
+_MOST_OF_KIND = {
+    "inferred": 3,
+    "claimed": 3,
+    "risky": 3,
+    "idle_project": 2,
+    "faded": 1,
+    "pin": 3,
+    "keep": 2,
+    "about_you": 1,
+}
 
 
 def review(store: Store, report: Report) -> None:
@@ -26,6 +35,7 @@ def review(store: Store, report: Report) -> None:
     found = [
         *doubts.about_pairs(known),
         *doubts.about_entries(store, known, idle),
+        *doubts.about_claims(store, known),
         *doubts.about_risks(store, known),
         *doubts.about_projects(store, known, idle),
         *spoken.about_lessons(store, known, said),

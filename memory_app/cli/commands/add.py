@@ -6,7 +6,6 @@ import click
 
 from memory_app.cli import common
 from memory_tiered.editing import adding
-from memory_tiered.editing.author import Author
 from memory_tiered.lookup.showing import record
 from memory_tiered.records.entries import LESSON_KINDS
 
@@ -24,10 +23,10 @@ from memory_tiered.records.entries import LESSON_KINDS
 def command(text: str, project: str | None, dry_run: bool, as_json: bool, **details: Any) -> None:
     """Save a lesson or a principle."""
     store = common.open_store(create=True, dry_run=dry_run)
-    added = adding.add_text(store, Author(), text, project=project, **details)
+    added = adding.add_text(store, common.author(), text, project=project, **details)
     if not (project or added.entry.project) and adding.speaks_of_this_project(text):
         common.warn("It speaks of this project, but holds everywhere. To keep an entry to this one, add --project .")
-    if Author().is_kept_from(store, project):
+    if common.author().is_kept_from(store, project):
         common.warn(f"This project is sealed, so the entry stays in it. To save to {project}, run this from outside.")
     common.finish_edit(store)
     if not added.is_new:

@@ -3,7 +3,6 @@
 import click
 
 from memory_app.cli import common
-from memory_tiered.editing.author import Author
 from memory_tiered.errors import RefusedError
 from memory_tiered.review import answers
 
@@ -24,7 +23,7 @@ def command(question: int, words: tuple[str, ...], confirmed: bool, dry_run: boo
     if answer == "forget" and not (confirmed or dry_run):
         raise RefusedError("Forgetting cannot be undone. Add --yes to go ahead, or --dry-run to see what would go.")
     store = common.open_store(dry_run=dry_run)
-    done = answers.apply(store, Author(), question, answer, text)
+    done = answers.apply(store, common.author(), question, answer, text)
     common.finish_edit(store)
     if as_json:
         common.print_json({"question": question, "answer": answer, "done": done})

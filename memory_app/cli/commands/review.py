@@ -6,7 +6,6 @@ import click
 
 from memory_app.cli import common
 from memory_tiered import opening
-from memory_tiered.editing.author import Author
 from memory_tiered.errors import NotFoundError, RefusedError
 from memory_tiered.review import answers, questions
 from memory_tiered.review.questions import OpenQuestion
@@ -75,7 +74,7 @@ def _take_answer(store: Store, question: OpenQuestion) -> bool:
         try:
             answer, text = answers.parse(typed)
             if answer != "forget" or click.confirm("Forgetting cannot be undone. Go ahead?"):
-                common.say(f"Done: {answers.apply(store, Author(), question.id, answer, text)}\n")
+                common.say(f"Done: {answers.apply(store, common.author(), question.id, answer, text)}\n")
                 return True
         except RefusedError as error:
             common.warn(str(error))

@@ -10,6 +10,10 @@ from memory_app.health.status import status
 from memory_tiered.text.cleaning import shorten
 
 _TIER_NAMES = {"L1": "L1 sessions", "L2": "L2 lessons", "L3": "L3 principles"}
+_REACH = {
+    "Lessons given to agents": "{given}, in {sessions} session(s)",
+    "Said again, though stored": "{said_again}, of which {said_again_after_given} had been given in that session",
+}
 _USAGE_NAMES = {
     "recalled": "Recalled most",
     "missed": "Searches that found nothing",
@@ -44,7 +48,8 @@ def command(as_json: bool) -> None:
     if found["catch_up"]:
         common.say(f"\n{found['catch_up']}")
     common.say("\nIn the last 30 days")
-    common.print_table([(_USAGE_NAMES[name], _counted(counts)) for name, counts in found["usage"].items()])
+    totals = [(name, line.format_map(found["reach"])) for name, line in _REACH.items()]
+    common.print_table(totals + [(_USAGE_NAMES[name], _counted(counts)) for name, counts in found["usage"].items()])
     for warning in found["warnings"]:
         common.say(f"! {warning}")
 
