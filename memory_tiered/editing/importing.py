@@ -9,10 +9,11 @@ from memory_tiered import places
 from memory_tiered.editing import adding
 from memory_tiered.editing.author import Author
 from memory_tiered.errors import RefusedError
-from memory_tiered.records import entries, evidence, projects
+from memory_tiered.records import entries, evidence, projects, versions
 from memory_tiered.records.entries import Content
 from memory_tiered.report import Report
 from memory_tiered.storage.store import Store, hashed
+from memory_tiered.text import guard
 from memory_tiered.text.cleaning import one_line, printable
 
 _BATCH = 500  # notes in a transaction: few enough that a search never waits long
@@ -41,6 +42,7 @@ class Item:
     key: str | None = None
     names: tuple[str, ...] = ()  # what the source's own links call it
     links: tuple[str, ...] = ()
+    earlier_texts: tuple[str, ...] = ()  # how version 0.1 may have read it, with fewer of its headings
 
 
 def save_all(store: Store, author: Author, found: Iterable[Item | RefusedError], report: Report) -> list[str]:
@@ -60,6 +62,10 @@ def save_all(store: Store, author: Author, found: Iterable[Item | RefusedError],
     return importer.added
 
 
+def _key(kind: str, item: Item, text: str) -> str:
+    return hashed(kind, item.tier, item.project or item.folder or "", one_line(text))
+
+
 class _Importer:
     def __init__(self, store: Store, author: Author) -> None:
         self.store = store
@@ -70,12 +76,15 @@ class _Importer:
 
     def save(self, item: Item) -> str | RefusedError:
         """What became of the note, in the words of the report."""
-        key = hashed("import", item.tier, item.project or item.folder or "", one_line(item.text))
+        key = _key("note", item, item.text)
+        first_keys = [_key("import", item, text) for text in (item.text, *item.earlier_texts)]  # those of version 0.1
         if item.folder and not projects.is_wanted(self.store, item.folder, places.locate(item.folder)):
             return "excluded"
-        if self.store.is_forgotten(key) or self.store.is_forgotten(item.key or key):
+        if any(map(self.store.is_forgotten, (key, item.key or key, *first_keys))):
             return "forgotten earlier"
         entry_id, is_new = self.taken_before(item, key), False
+        if entry_id is None and (entry_id := self.take_over(key, first_keys)) and self.mend(entry_id, item):
+            return "given their headings"
         if entry_id is None:
             try:
                 added = self.add(item)
@@ -98,6 +107,22 @@ class _Importer:
             (key, item.key, printable(item.text)),
         ).fetchone()
         return row[0] if row else None
+
+    def take_over(self, key: str, first_keys: list[str]) -> str | None:
+        """The entry that version 0.1 made of the note. Only one note can claim it."""
+        for each in first_keys:
+            if row := self.store.conn.execute("SELECT entry FROM imports WHERE key = ?", (each,)).fetchone():
+                self.store.conn.execute("UPDATE imports SET key = ? WHERE key = ?", (key, each))
+                return str(row[0])
+        return None
+
+    def mend(self, entry_id: str, item: Item) -> bool:
+        """An entry that was imported without its headings gets them, unless it has been reworded or ended since."""
+        entry = entries.get(self.store, entry_id)
+        if entry.status != "current" or entry.text not in item.earlier_texts or guard.objection(item.text):
+            return False
+        versions.revise(self.store, entry_id, "correct", self.author.actor, text=item.text)
+        return True
 
     def add(self, item: Item) -> adding.Saved:
         # An agent's note was written where the agent worked, wherever the import is run.

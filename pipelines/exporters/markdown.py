@@ -16,6 +16,7 @@ _WORDS = {
 }
 # A code span is kept as it is. Outside one, these would open a tag, a link, an image, a heading or a code block.
 _ACTIVE = re.compile(r"((?<!`)`[^`\n]+`(?!`))|[<`\\]|\[(?=[^\]\n]*\][(:\]])|^(?:#|[=~-](?! ))")
+_MARKER = "<!-- memory-tiered export -->"  # so that `import` passes it over
 _SOURCES_SHOWN = 10
 
 
@@ -38,7 +39,7 @@ def page(store: Store) -> str:
         blocks += [f"## {heading}"] if groups else []
         for name in sorted(groups, reverse=tier == "L1"):
             blocks += [f"### {inert(name or everywhere)}", "\n".join(_items(groups[name], spoken))]
-    return "\n\n".join(blocks) + "\n"
+    return "\n\n".join([*blocks, _MARKER]) + "\n"
 
 
 def _items(group: Sequence[Entry], spoken: str) -> Iterator[str]:

@@ -69,7 +69,7 @@ def _read_file(path: Path, folder: str | None) -> Found:
     note = notes.read(path)
     has_one_subject = note.first("type", "description") or "**Why:**" in note.body
     for item in _whole(note) if has_one_subject and path.name != "MEMORY.md" else markdown.items(note):
-        yield replace(item, agent="claude", folder=folder)
+        yield replace(item, agent="claude", folder=folder) if isinstance(item, Item) else item
 
 
 def _whole(note: notes.SourceNote) -> Iterator[Item]:

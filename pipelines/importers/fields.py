@@ -52,7 +52,7 @@ def words(value: object) -> tuple[str, ...]:
     if isinstance(value, str):
         try:
             value = json.loads(value) if value.lstrip().startswith("[") else re.split("[,，]", value)
-        except ValueError:
+        except (ValueError, RecursionError):
             value = str(value).strip("[] ").split(",")
     listed = value if isinstance(value, list) else [value]
     return tuple(word for each in listed if each is not None and (word := str(each).strip().lstrip("#")))

@@ -8,6 +8,7 @@ from memory_tiered.editing.importing import Item
 from memory_tiered.files import read_text
 from pipelines.agents import HERMES
 from pipelines.harvest.sources.base import descend
+from pipelines.importers import own_text
 from pipelines.importers.reading import Found, each_file, roots
 
 
@@ -21,7 +22,7 @@ def read(path: Path | None) -> Found:
 
 def _read_file(path: Path) -> Found:
     about_person = path.name.upper().startswith("USER")
-    for number, text in enumerate(re.split(r"(?m)^[^\S\n]*§[^\S\n]*$", read_text(path)), 1):
+    for number, text in enumerate(re.split(r"(?m)^[^\S\n]*§[^\S\n]*$", own_text.without_passages(read_text(path))), 1):
         if text.strip():
             yield Item(
                 place=f"{path}, note {number}",

@@ -1,31 +1,44 @@
 """`import markdown`: a folder of notes, or a list pasted from a chat assistant.
 
-A list gives an entry an item. Prose gives an entry a section.
+A list gives an entry an item. Prose gives an entry a section. Each opens with the words that it stands under.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 
 from memory_tiered import clock
 from memory_tiered.editing.importing import Item
 from memory_tiered.errors import RefusedError
 from memory_tiered.text.cleaning import shorten
-from pipelines.importers import fields, notes
+from memory_tiered.text.guard import MAX_ENTRY_LENGTH
+from pipelines.importers import fields, lead_ins, notes
 from pipelines.importers.notes import Block, Section, SourceNote
 from pipelines.importers.reading import Found, each_note, roots
 
 _DAY = r"\d{4}-\d\d-\d\d"
 _DATED = re.compile(rf"(?:\[(?:({_DAY})|unknown)\]\.?|({_DAY})(?=\s*[-–—:]))\s*[-–—:]?\s*", re.IGNORECASE)
-# What an assistant says round the list that it was asked for.
-_CHAT = re.compile(
-    r"(?i)^(?:sure|of course|certainly|here(?:'s|’s| is| are)|конечно|вот|好的|当然|以下|这是)\b.*[:：]$"
-    r"|^(?:好的|当然|以下|这是).*[:：]$|(?:remember|memor|know about you|记得|记忆|помню|памят).*[:：]$"
-    r"|^(?:let me know|would you like|if you(?:'d|’d| would)? (?:like|want)|如果你?[想需]|если хоти?[тч]е)"
+# An assistant's opening remark is dropped only if it has no other words, since any other may be the one that forbids.
+_GREETING = re.compile(
+    r"(?i)(?:[ ,.!'’，。！]"
+    r"|\b(?:sure|of|course|certainly|absolutely|okay|ok|here|s|is|are|a|the|what|everything|all|things|list"
+    r"|that|i|ve|have|currently|remember|know|saved|stored|memory|memories|my|in|from|our|conversations|about|you"
+    r"|so|far|конечно|вот|вс[её]|что|я|о|об|вас|тебе|помню|знаю|список|из|в|моей|памяти)\b"
+    r"|好的|当然|以下|这是|是|我|目前|所有|记住|记得|记忆|关于|你|您|的|内容|信息)*+[:：]"
 )
-_FORBIDS = re.compile(r"(?i)\b(?:never|avoid|don.?ts?|do not|not to|нельзя|никогда|избега\w+)\b|不要|禁止|避免")
+_FAREWELL = re.compile(
+    r"(?i)let me know|would you like|if you(?:'d|’d| would)? (?:like|want)|如果你?[想需]|если хоти?[тч]е"
+)
+# A file's name seldom says anything of its items, so it is kept only for these words.
+_FORBIDS = re.compile(
+    r"(?i)\b(?:never|avoid|don.?ts?|not|forbid\w*|banned|prohibit\w+|anti.?patterns?|mistakes|deprecated"
+    r"|не|нельзя|никогда|избега\w+|запре[тщ]\w*|ошибки)\b|不[要允许能准得可]|禁|避免|勿"
+)
+_OPENS_BLOCK = re.compile(r"[-*+] |\d+[.)] |```|~~~|[>|]")
+_FENCE = re.compile(r"^```(?:text|markdown|md|plaintext)?[ \t]*\n(.*?)(^```[ \t]*$|\Z)", re.DOTALL | re.MULTILINE)
 _POINTER = re.compile(r"\[[^\]]*\]\(<?([^):>]+\.md)>?\)")
 
 
@@ -39,17 +52,36 @@ def _read_file(path: Path, alone: bool) -> Found:
     yield from items(note, pasted=alone and not note.properties)
 
 
-def items(note: SourceNote, *, pasted: bool = False) -> Iterator[Item]:
+def items(note: SourceNote, *, pasted: bool = False) -> Found:
     """A note's entries. In a `pasted` one, numbered items and bare lines are separate statements too."""
     shared = shared_fields(note)
     sections = _unfenced(note).sections() if pasted else note.sections()
-    for section in sections:
-        if _is_list(section, pasted):
-            yield from _statements(note, section, shared, pasted)
-        else:
-            title = section.heading if len(sections) > 1 else shared.title or section.heading
-            for piece in notes.pieces(section.text):
-                yield _item(note, shared, section.blocks[0].line, piece, title=shorten(title or note.path.stem, 80))
+    name = shared.title or (_FORBIDS.search(stem := re.sub("[-_]", " ", note.path.stem)) and stem) or ""
+    for place, section in enumerate(lead_ins.with_inherited(sections), 1):
+        blocks = [block for block in section.blocks if not _points_to_note(note, block)]
+        if pasted and place == len(sections) and blocks[1:] and not blocks[-1].bullet:
+            blocks = blocks[:-1] if _FAREWELL.match(blocks[-1].text) else blocks
+        own_heading = sections[place - 1].heading
+        if _is_list(section, bool(own_heading), pasted):
+            yield from _statements(note, shared, lead_ins.points(blocks, by_line=pasted), (name, *section.headings))
+        elif not all(map(lead_ins.is_lead_in, section.blocks)):
+            title = own_heading if len(sections) > 1 else shared.title or own_heading
+            whole = _item(note, replace(shared, title=shorten(title or note.path.stem, 80)), _as_one(section))
+            yield from under((name, *section.headings), whole)
+
+
+def under(above: Iterable[str], item: Item) -> Found:
+    """The item, opening with the headings and lead-ins above it. If it must be cut, each piece does."""
+    above = [each for each in above if each]
+    if sum(map(len, above)) > MAX_ENTRY_LENGTH // 2:
+        yield RefusedError(f"{item.place}: the headings and lead-ins above it are too long to keep. Shorten them.")
+        return
+    labels = [label for label, _ in groupby(lead_ins.label(each) for each in above if not _GREETING.fullmatch(each))]
+    opening = "".join(f"{label}: " for label in labels)
+    for piece in notes.pieces(item.text, MAX_ENTRY_LENGTH - len(opening)):
+        text = f"{opening.rstrip()}\n{piece}" if opening and _OPENS_BLOCK.match(piece) else opening + piece
+        earlier = (piece, *(f"{label}: {piece}" for label in labels)) if opening else ()
+        yield replace(item, text=text, links=item.links + notes.links_in(text), earlier_texts=earlier)
 
 
 def shared_fields(note: SourceNote) -> Item:
@@ -73,64 +105,51 @@ def shared_fields(note: SourceNote) -> Item:
     return replace(found, names=(note.path.stem, found.title, *found.names, *fields.words(note.first("aliases"))))
 
 
-def _item(note: SourceNote, shared: Item, line: int, text: str, *, title: str = "", category: str = "") -> Item:
-    dated = _DATED.match(text)
+def _item(note: SourceNote, shared: Item, block: Block) -> Item:
+    dated = _DATED.match(block.text)
     time = clock.read_time(dated[1] or dated[2]) if dated else None
     return replace(
         shared,
-        place=f"{note.path}, line {line}",
-        text=text[dated.end() :] if dated else text,
-        title=title,
+        place=f"{note.path}, line {block.line}",
+        text=block.text[dated.end() :] if dated else block.text,
         date=clock.local_day(time) if time else shared.date,
-        category=shared.category or shorten(category, 80),
-        links=shared.links + notes.links_in(text),
     )
+
+
+def _as_one(section: Section) -> Block:
+    return Block(section.blocks[0].line, "", section.text)
 
 
 def _unfenced(note: SourceNote) -> SourceNote:
     """Assistants like to hand over the whole list in one code block."""
-    fenced = re.search(r"^```(?:text|markdown|md|plaintext)?[ \t]*\n(.*?)^```[ \t]*$", note.body, re.S | re.M)
-    if not fenced or len(fenced[1]) * 2 < len(note.body):
+    fenced = _FENCE.search(note.body)
+    if not (fenced and fenced[2]) or len(fenced[1]) * 2 < len(note.body):
         return note
     return replace(note, body=f"{note.body[: fenced.start()]}\n{fenced[1]}{note.body[fenced.end() :]}")
 
 
-def _is_list(section: Section, pasted: bool) -> bool:
+def _is_list(section: Section, has_heading: bool, pasted: bool) -> bool:
     """In a note, a numbered list under a heading is the steps of one procedure."""
-    if pasted and not section.headings:
+    if pasted and not has_heading:
         return True
-    takes_numbers = pasted or not section.headings
-    listed = [block for block in section.blocks if block.bullet and (takes_numbers or not block.bullet[0].isdigit())]
-    prose = [block for block in section.blocks if block not in listed and not _is_lead_in(block)]
-    return sum(len(block.text) for block in listed) > sum(len(block.text) for block in prose)
+    takes_numbers = pasted or not has_heading
+    listed = prose = 0
+    for block in section.blocks:
+        if block.bullet and (takes_numbers or not block.bullet[0].isdigit()):
+            listed += len(block.text)
+        elif block.bullet or not lead_ins.is_lead_in(block):
+            prose += len(block.text)
+    # Prose that must be cut would part the later items of a list from their lead-in.
+    is_cut = len(section.text) > MAX_ENTRY_LENGTH // 2 and any(block.bullet for block in section.blocks)
+    return listed > prose or is_cut
 
 
-def _is_lead_in(block: Block) -> bool:
-    return not block.bullet and "\n" not in block.text and bool(re.search(r"[:：]\**$|^\*\*[^*]+\*\*$", block.text))
-
-
-def _statements(note: SourceNote, section: Section, shared: Item, pasted: bool) -> Iterator[Item]:
-    """An item keeps the words that lead into its list, since "Never:" turns it into its opposite."""
-    label = section.heading
-    lead_in = f"{label.rstrip(':：')}: " if _FORBIDS.search(label) else ""
-    for block in (line for each in section.blocks for line in (_lines_of(each) if pasted else [each])):
-        if (not block.bullet and _CHAT.search(block.text)) or _points_to_note(note, block):
-            continue
-        if _is_lead_in(block):
-            words = block.text.strip("*:： ")
-            is_label = block.text.startswith("**") and not _FORBIDS.search(words)
-            label, lead_in = (words, "") if is_label else (label, f"{words}: ")
-        else:
-            for piece in notes.pieces(lead_in + block.text):
-                yield _item(note, shared, block.line, piece, category=label)
-
-
-def _lines_of(block: Block) -> list[Block]:
-    """A paragraph whose every line opens like a sentence is a list without bullets."""
-    lines = block.text.split("\n")
-    if block.bullet or "```" in block.text or any(line[:1].islower() or line[:1].isspace() for line in lines[1:]):
-        return [block]
-    return [Block(number, "", line) for number, line in enumerate(lines, block.line)]
+def _statements(note: SourceNote, shared: Item, points: Iterable[lead_ins.Point], headings: tuple[str, ...]) -> Found:
+    for point in points:
+        titles = [*headings[1:], *(each.text for each in point.lead_ins if lead_ins.is_title(each))]
+        category = shared.category or lead_ins.label(titles[-1][:80] if titles else "")
+        item = _item(note, replace(shared, title="", category=category), point.block)
+        yield from under([*headings, *(each.text for each in point.lead_ins)], item)
 
 
 def _points_to_note(note: SourceNote, block: Block) -> bool:

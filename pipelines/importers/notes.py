@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 from textwrap import dedent
@@ -17,14 +17,20 @@ from memory_tiered.errors import RefusedError
 from memory_tiered.files import read_text
 from memory_tiered.text.front_matter import split_front_matter
 from memory_tiered.text.guard import MAX_ENTRY_LENGTH
+from pipelines.importers import own_text
 
 _OPENS_LIKE_YAML = re.compile(r"\s*[\w\"'#]|\Z")
 _PROPERTY = re.compile(r"^[ \t]*(\w+)[ \t]*:[ \t]+(.+)$", re.MULTILINE)
-_COMMENT = re.compile(r"<!--.{0,4000}?-->", re.DOTALL)
+_COMMENT = re.compile(r"<!--(?:(?!<!--).){0,4000}?-->", re.DOTALL)
 _RULER = re.compile(r"(?:[-*_=] ?){3,}")
 _BULLET = re.compile(r"(?:[-*+–—]\s|[•·●▪]|\d{1,3}(?:[.)]\s|[、）]))\s*")
-_LINK = re.compile(r"\[\[([^\]|#\n]+)[^\]\n]{0,200}\]\]|\[[^\]\n]{0,200}\]\(<?([^)\n#>:]+)\.md\b[^)\n]{0,200}\)")
-# Blocks only, since an entry keeps its inline marks. An underline makes no heading: in a pasted list it is a ruler.
+_LINK = re.compile(
+    r"\[\[([^\[\]|#\n]++)[^\[\]\n]{0,200}\]\]|\[[^\[\]\n]{0,200}\]\(<?([^)\n#>:]{1,300})\.md\b[^)\n]{0,200}\)"
+)
+_UNDERLINE = re.compile(r"={3,}|-{3,}")
+_HEADING_MARKS = re.compile(r"^#+| #+$")
+_TIGHT_HEADING = re.compile(r"^(#{2,6})(?=[^#\s])")
+# Blocks only, since an entry keeps its inline marks. In a pasted list an underline may be a ruler: see `_heading`.
 _PARSER = MarkdownIt("zero", {"maxNesting": 100}).enable(["code", "fence", "heading", "hr", "list"]).disable("inline")
 
 
@@ -35,6 +41,7 @@ class Block:
     line: int
     bullet: str  # empty for a paragraph
     text: str
+    after_ruler: bool = False
 
 
 @dataclass(frozen=True)
@@ -68,20 +75,36 @@ class SourceNote:
     def sections(self) -> list[Section]:
         found = [Section((), [])]
         above: dict[int, str] = {}
-        for opening, block in _blocks(self.body, self.first_line):
-            if opening.type == "heading_open":
-                level, heading = len(opening.markup), block.text.removeprefix(opening.markup).strip()
+        blocks, after_ruler = list(_blocks(self.body, self.first_line)), False
+        for place, (opening, block) in enumerate(blocks):
+            if level := _heading(blocks[place : place + 3]):
+                heading = _HEADING_MARKS.sub("", block.text).strip()
                 above = {each: text for each, text in above.items() if each < level} | {level: heading}
                 found.append(Section(tuple(above.values()), []))
             elif block.text and opening.type != "hr":
-                found[-1].blocks.append(block)
+                found[-1].blocks.append(replace(block, after_ruler=after_ruler))
+            after_ruler = opening.type == "hr"
         return [section for section in found if section.blocks]
 
 
+def _heading(blocks: list[tuple[Token, Block]]) -> int:
+    """The level of the first block as a heading, or 0. A line under a sentence, or under the last line, is a ruler."""
+    opening, block = blocks[0]
+    if opening.type == "heading_open":
+        return len(opening.markup)
+    if len(blocks) < 3 or opening.type != "paragraph_open" or block.text[-1:] in ".。":
+        return 0
+    below = blocks[1][1]
+    is_underlined = below.line == block.line + 1 and _UNDERLINE.fullmatch(below.text)
+    return 1 + below.text.startswith("-") if is_underlined else 0
+
+
 def read(path: Path) -> SourceNote:
+    """What we wrote ourselves is left out."""
     text = "\n".join(map(str.rstrip, read_text(path).replace("\ufeff", "").split("\n")))
     if "\0" in text:
         raise RefusedError(f"{path} is not a text file.")
+    text = "" if own_text.is_page(text) else own_text.without_passages(text)
     front, body = split_front_matter(text)
     properties = _properties(front) if front is not None and _OPENS_LIKE_YAML.match(front) else None
     if properties is None:
@@ -136,7 +159,7 @@ def _as_commonmark(line: str) -> str:
     if _RULER.fullmatch(words):
         return f"{margin}***"
     bullet = _BULLET.match(words)
-    return f"{margin}- {words[bullet.end() :]}" if bullet else line
+    return f"{margin}- {words[bullet.end() :]}" if bullet else _TIGHT_HEADING.sub(r"\1 ", line)
 
 
 def links_in(text: str) -> tuple[str, ...]:
@@ -144,11 +167,12 @@ def links_in(text: str) -> tuple[str, ...]:
     return tuple(unquote(wiki or file).rpartition("/")[2].removesuffix(".md") for wiki, file in _LINK.findall(text))
 
 
-def pieces(text: str) -> Iterator[str]:
+def pieces(text: str, room: int = MAX_ENTRY_LENGTH) -> Iterator[str]:
     """The text, cut between paragraphs, lines or words wherever it is too long for one entry."""
-    while len(text) > MAX_ENTRY_LENGTH:
-        gaps = (text.rfind(gap, MAX_ENTRY_LENGTH // 2, MAX_ENTRY_LENGTH) for gap in ("\n\n", "\n", "。", " "))
-        cut = next((place + 1 for place in gaps if place > 0), MAX_ENTRY_LENGTH)
-        yield text[:cut].strip()
-        text = text[cut:].strip()
-    yield text
+    start = 0
+    while len(text) - start > room:
+        gaps = (text.rfind(gap, start + room // 2, start + room) for gap in ("\n\n", "\n", "。", " "))
+        cut = next((place + 1 for place in gaps if place > 0), start + room)
+        yield text[start:cut].strip()
+        start = cut
+    yield text[start:].strip()

@@ -94,7 +94,7 @@ def test_claude_s_notes_with_their_projects_and_subagents(cli, store, home, writ
     folder = home / "my-shop"
     (folder / ".git").mkdir(parents=True)
     memory = f".claude/projects/{slug(folder)}/memory"
-    write(f"{memory}/MEMORY.md", "# Index\n- [Database](database.md) - no mocks\n- The port is 8100.\n")
+    write(f"{memory}/MEMORY.md", "- [Database](database.md) - no mocks\n- The port is 8100.\n")
     write(f"{memory}/database.md", NOTE)
     write(f"{memory}/deploys.md", "Deploys wait for a review.\n")
     broken = write(f"{memory}/old.md", b"caf\xe9")
@@ -168,9 +168,9 @@ def test_a_folder_of_notes(take, write, home):
     write("notes/long.md", "\n\n".join(f"Paragraph {number}. " + "word " * 400 for number in range(5)))
     write("notes/.trash/gone.md", "Thrown away.")
     report, (never, habit, steps, *long, small) = take(markdown.read(home / "notes"))
-    assert (never.text, habit.text) == ("Never: force-push", "In the shop: lint first")
+    assert (never.text, habit.text) == ("Never: force-push", "Habits: In the shop: lint first")
     assert (habit.category, habit.date) == ("Habits", "2025-06-01")
-    assert (steps.title, steps.text) == ("Releasing", "1. Tag it.\n2. Push it:\n  ```\n  git push\n  ```")
+    assert (steps.title, steps.text) == ("Releasing", "Releasing:\n1. Tag it.\n2. Push it:\n  ```\n  git push\n  ```")
     assert [entry.text.count("Paragraph") for entry in long] == [3, 2]
     assert (small.category, small.date, small.tags, small.sources) == ("Delivery", "2025-03-04", ("ship",), (steps.id,))
     assert ["vague.md" in problem and "YYYY-MM-DD" in problem for problem in report.problems] == [True]
@@ -181,7 +181,7 @@ def test_a_folder_of_notes(take, write, home):
     [
         "Here's what I remember about you:\n\n1. Lives in Oslo.\n2. Has a dog.\n\nLet me know if anything is wrong!",
         "Lives in Oslo.\nHas a dog.\n",
-        "**Home**\n• Lives in Oslo.\n\n---\n\n* Has a dog.\n",
+        "• Lives in Oslo.\n\n---\n\n* Has a dog.\n",
         "Sure:\n```\n[2025-02-03] - Lives in Oslo.\n[unknown] - Has a dog.\n```\n",
         "以下是我记住的内容：\n1、Lives in Oslo.\n2、Has a dog.\n",
     ],
@@ -193,7 +193,7 @@ def test_a_pasted_list(write, pasted):
 @pytest.mark.parametrize(
     ("note", "expected"),
     [
-        ("## Tools\n - Use uv.\n - Use ruff.\n", ["Use uv.", "Use ruff."]),
+        ("## Tools\n - Use uv.\n - Use ruff.\n", ["Tools: Use uv.", "Tools: Use ruff."]),
         ("•Use uv:\n  • never pip\n* * *\n2）Use ruff.\n", ["Use uv:\n• never pip", "Use ruff."]),
         ("- Write:\n````\n```\n# no heading\n````\n- Stop.\n", ["Write:\n````\n```\n# no heading\n````", "Stop."]),
         ("---\n- Use uv.\n---\n- Use ruff.\n", ["Use uv.", "Use ruff."]),
