@@ -8,6 +8,7 @@ from memory_app.hook.given import Given
 from memory_app.hook.protocol import HookCall
 from memory_app.hook.tool_call import ToolCall
 from memory_query.query import read_terms
+from memory_query.search import Hit
 
 _REASONS = {"command": "command", "path": "edit", "error": "failure"}
 _MOST_WAYS_ROUND = 2
@@ -41,7 +42,12 @@ def _ways_round(conn: sqlite3.Connection, tool: ToolCall, here: str | None) -> l
     """For an error that is no lesson's trigger, the lessons that tell of it in their text."""
     said = "\n".join(line for line in tool.output.splitlines() if not line.startswith("Exit code "))
     terms = read_terms(conn, choosing.ends_of(said))
-    hits = [hit for hit in gate.matches(conn, terms, here) if gate.is_way_round(hit)]
+    hits = [hit for hit in gate.matches(conn, terms, here) if gate.is_close(hit) or _is_loose_fix(conn, hit)]
     withheld = choosing.held(conn)
     offers = [choosing.offer(hit.row, "failure", here, hit) for hit in hits if hit.id not in withheld]
     return offers[:_MOST_WAYS_ROUND]
+
+
+def _is_loose_fix(conn: sqlite3.Connection, hit: Hit) -> bool:
+    """Errors share many words. Only a fix that has no signature to be known by may match as loosely as a prompt."""
+    return hit.row["kind"] == "fix" and not triggers.has_signature(conn, hit.id)

@@ -18,7 +18,7 @@ from memory_query.store import VISIBLE
 
 _LEAST_SCORE = 0.68
 _LEAST_WEIGHT = 0.75
-_LEAST_SCORE_ELSEWHERE = 1.1  # for a fix from another project
+_CLOSE = 1.1  # the score that a fix from another project needs
 _SHARE_OF_BEST = 0.6  # a lesson that scores less is padding
 
 _SMALLEST_STORE = 200  # passages; in a smaller one, rarity is reckoned as if there were this many
@@ -76,15 +76,14 @@ def matches(conn: sqlite3.Connection, terms: list[Term], here: str | None) -> li
     hits = []
     for row in conn.execute(_LESSONS, values):
         hit = _judged(row, weights)
-        if hit.confidence >= (_LEAST_SCORE if row["project"] in (None, here) else _LEAST_SCORE_ELSEWHERE):
+        if hit.confidence >= (_LEAST_SCORE if row["project"] in (None, here) else _CLOSE):
             hits.append(hit)
     hits.sort(key=lambda hit: -hit.score)
     return [hit for hit in hits if hit.score >= _SHARE_OF_BEST * hits[0].score]
 
 
-def is_way_round(hit: Hit) -> bool:
-    """An error's output is full of the project's own names, which any lesson may share."""
-    return hit.confidence >= (_LEAST_SCORE if hit.row["kind"] == "fix" else _LEAST_SCORE_ELSEWHERE)
+def is_close(hit: Hit) -> bool:
+    return hit.confidence >= _CLOSE
 
 
 def _query(conn: sqlite3.Connection, terms: list[Term]) -> str:

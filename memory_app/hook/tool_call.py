@@ -24,6 +24,7 @@ class ToolCall:
         is_patch = command.lstrip().startswith(("*** Begin Patch", "apply_patch"))
         files = _patched(command) if is_patch else [file] * (fields.get("tool_name", "").lower() not in _READERS)
         self.steps = [] if is_patch else _steps(command[:_LONGEST_COMMAND])
+        self.folder = _spelt(fields.get("cwd", ""))
         self.paths = [_spelt(os.path.join(fields.get("cwd", ""), each)) for each in files if each]
         error = _error(call) if self.steps else ""
         self.failed = bool(error)

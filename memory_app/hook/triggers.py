@@ -15,15 +15,23 @@ _RUNNERS = {"run", "exec", "-m", "npx", "bunx", "uvx"}  # the next word is a pro
 
 _FOUND = """SELECT entry, sort, word, pattern, named FROM index_triggers
             WHERE sort = :sort AND word IN (SELECT value FROM json_each(:words)) AND {} LIMIT 500"""
-_LESSON = """SELECT id, version, text, short, flagged, project, kind, triggers, pinned, evidence_count, sealed
+_LESSON = """SELECT id, version, text, flagged, project, kind, pinned, evidence_count, sealed
              FROM reaching WHERE id = ?"""
 
 
 def found(conn: sqlite3.Connection, call: ToolCall) -> list[sqlite3.Row]:
     """The triggers that the call meets, in any project."""
-    if conn.execute("PRAGMA user_version").fetchone()[0] < 2:
-        return []
-    return [*_errors(conn, call), *_commands(conn, call.steps), *_paths(conn, call.paths)]
+    return [*_errors(conn, call), *_commands(conn, call.steps), *_paths(conn, call)] if _are_kept(conn) else []
+
+
+def has_signature(conn: sqlite3.Connection, entry: str) -> bool:
+    asked = "SELECT 1 FROM index_triggers WHERE entry = ? AND sort = 'error'"
+    return _are_kept(conn) and bool(conn.execute(asked, (entry,)).fetchone())
+
+
+def _are_kept(conn: sqlite3.Connection) -> bool:
+    """A store of format 1 has none."""
+    return bool(conn.execute("PRAGMA user_version").fetchone()[0] > 1)
 
 
 def lessons(conn: sqlite3.Connection, met: list[sqlite3.Row], here: str | None) -> Iterator[tuple[str, sqlite3.Row]]:
@@ -82,7 +90,10 @@ def _runs(step: list[str], trigger: sqlite3.Row) -> bool:
     return program not in _LOOKERS and plain[: len(wanted)] == wanted[: max(len(plain), 1)]
 
 
-def _paths(conn: sqlite3.Connection, paths: list[str]) -> Iterator[sqlite3.Row]:
-    for path in paths:
+def _paths(conn: sqlite3.Connection, call: ToolCall) -> Iterator[sqlite3.Row]:
+    """A mention of the working folder, or of one above it, says nothing of any one file."""
+    above = call.folder.split("/")
+    for path in call.paths:
         names = path.strip("/").split("/")
-        yield from _look_up(conn, "path", [*names, "." + names[-1].rpartition(".")[2]], ":text GLOB pattern", path)
+        rows = _look_up(conn, "path", [*names, "." + names[-1].rpartition(".")[2]], ":text GLOB pattern", path)
+        yield from (row for row in rows if row["named"] or row["word"] not in above)

@@ -25,13 +25,13 @@ def update(conn: sqlite3.Connection, entries: Collection[str] | None = None) -> 
 
 
 def _triggers(text: str, named: list[str]) -> Iterator[tuple[str, str, bool]]:
-    """Where a lesson names its commands or its paths, those in its text are the cure and not the moment."""
+    """Where a lesson has triggers of its own, what its text mentions is the cure and not the moment."""
     own = [trigger.partition(":")[::2] for trigger in named]
     own = [(sort, trigger) for sort, trigger in own if sort in _FORMS and trigger.strip(" ./~")]
     yield from ((sort, trigger, True) for sort, trigger in own)
-    for sort, mentioned in (("command", mentions.commands), ("path", mentions.paths)):
-        if all(sort != other for other, _ in own):
-            yield from ((sort, trigger, False) for trigger in mentioned(text))
+    if not own:
+        yield from (("command", command, False) for command in mentions.commands(text))
+        yield from (("path", path, False) for path in mentions.paths(text))
 
 
 def _command(trigger: str) -> tuple[str, str]:

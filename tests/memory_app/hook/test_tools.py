@@ -93,6 +93,11 @@ def test_an_edit_brings_up_the_lesson_about_that_file(edit, save, lesson, path, 
     assert ids(edit(path)) == [entry.id] * is_given
 
 
+def test_a_mention_of_the_repository_is_about_no_file(edit, save):
+    save("Releases are made from acme/shop only.")
+    assert edit("/work/acme/shop/cart.py", cwd="/work/acme/shop") == ""
+
+
 def test_a_patch_is_read_for_its_files_and_not_as_commands(run, save):
     entry, _ = save("Never edit db/migrations/ by hand."), save(DRAFTS)
     patch = "*** Begin Patch\n*** Update File: db/migrations/1.sql\n gh pr create\n*** End Patch"
