@@ -15,7 +15,7 @@ SIGN_IN = re.compile(
     r"|unauthori[sz]ed|unauthenticated|authenticat\w+[ _](?:error|failed|required)|failed to authenticate"
     r"|auth method|manual authorization|token (?:has been |was )?revoked|(?:token|session) (?:has |is )?expired"
     r"|missing environment variable|must specify the \w+_KEY"
-    r"|no (?:\w+ )?providers? (?:is |are )?(?:configured|available)|isn't configured"
+    r"|no (?:\w+ )?providers? (?:is |are )?(?:configured|available)|no supported model is available|isn't configured"
     r"|(?:error|http|status|code)\W{1,3}40[13]\b",
     re.IGNORECASE,
 )

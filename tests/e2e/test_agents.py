@@ -9,8 +9,9 @@ import pytest
 
 from memory_app.install.checks import checks
 from memory_tiered.config import load_config
+from pipelines.harvest.sources import find_transcripts
 from tests.e2e.agents import AGENTS
-from tests.e2e.mock_model import Mcp, Shell
+from tests.e2e.mock_model import Mcp, Shell, Write
 from tests.support.paths import ROOT
 from tests.support.stores import open_store
 
@@ -18,6 +19,11 @@ RULE = "From now on, always run the invoice exporter with the zephyr flag."
 OLD, NEW = "The invoice exporter runs with the zephyr flag", "The invoice exporter runs with the mistral flag"
 QUESTION = "Which flag should the invoice exporter run with?"
 UNRELATED = "Say hello."
+FAILS, WORKS = "ledgerctl export --fast", "ledgerctl export --batch-size 500"
+LEDGERCTL = """#!/bin/sh
+case "$*" in *--fast*) echo "ledgerctl: error: unrecognized arguments: --fast" >&2; exit 2;; esac
+echo exported
+"""
 NEXT = dict(zip(AGENTS, [*list(AGENTS)[1:], next(iter(AGENTS))], strict=True))
 
 
@@ -37,7 +43,7 @@ def memory(cli, memory_home):
 def connect(start_agent, memory):
     def connect(name, *, approve=True):
         agent = start_agent(name)
-        memory("install", name)
+        memory("install", agent.name)
         if approve:
             agent.approve_hooks()
         return agent
@@ -59,6 +65,14 @@ def sent(model):
     return sent
 
 
+@pytest.fixture
+def ledgerctl(start_agent, tmp_path):
+    """A program on the agents' PATH that refuses one flag."""
+    program = tmp_path / "bin" / "ledgerctl"
+    program.write_text(LEDGERCTL)
+    program.chmod(0o755)
+
+
 def eventually(look):
     """The hook harvests in the background, and promises the result within a minute."""
     deadline = time.monotonic() + 60
@@ -69,8 +83,8 @@ def eventually(look):
 
 
 def framed(text):
-    """What the prompt hook gave. Gemini escapes the frame."""
-    return "\n".join(re.findall(r"(?s)(?:<|&lt;)memory-tiered\b.*?/memory-tiered(?:>|&gt;)", text))
+    """What the hook gave. Gemini escapes the frame, and the rule file names its opening tag."""
+    return "\n".join(re.findall(r"(?s)(?:<|&lt;)memory-tiered(?:>|&gt;)[^`].*?/memory-tiered(?:>|&gt;)", text))
 
 
 def test_a_rule_told_to_hermes_reaches_the_other_four(connect, sent, memory):
@@ -82,11 +96,63 @@ def test_a_rule_told_to_hermes_reaches_the_other_four(connect, sent, memory):
         assert "zephyr" in framed(sent(agent, QUESTION)), agent.name
 
 
+def test_a_rule_told_to_hermes_is_in_the_first_request_of_a_session_on_another_subject(connect, sent, memory, model):
+    assert not set(re.findall(r"\w+", RULE.lower())) & set(re.findall(r"\w+", UNRELATED.lower()))
+    sent(connect("hermes"), RULE)
+    eventually(lambda: memory("list", "--tier", "L2"))
+    for name in AGENTS:
+        sent(connect(name), UNRELATED)
+        first = next(seen for seen in model.requests if seen.tools)  # another may ask for a title
+        assert framed(first.text).count("zephyr") == 1, name
+
+
+@pytest.mark.parametrize("name", AGENTS)
+def test_the_way_round_that_one_agent_found_follows_the_error_in_the_next(
+    name, connect, sent, memory, model, project, memory_home, ledgerctl
+):
+    sent(connect(name), "Export the ledger.", Shell(FAILS), Shell(WORKS))
+    (lesson,) = eventually(lambda: memory("list", "--tier", "L2"))
+    assert WORKS in lesson["text"]
+    # With no primer, and with the program's name hidden from the hook before the call, only the error can bring it.
+    with open(memory_home / "config.yaml", "a") as file:
+        file.write("primer: 0\n")
+    (project / "nightly.sh").write_text(FAILS)
+    sent(connect(NEXT[name]), UNRELATED, Shell("sh nightly.sh"))
+    *before, after = (seen.text for seen in model.requests if seen.tools)
+    assert not any("--batch-size" in text for text in before)
+    assert "--batch-size 500" in framed(after.partition("unrecognized arguments")[2])
+
+
+@pytest.mark.parametrize("name", AGENTS)
+def test_a_lesson_comes_once_with_its_command_or_file_and_is_harvested_as_a_recall(
+    name, connect, sent, memory, model, project, memory_home, ledgerctl
+):
+    agent = connect(name)
+    with open(memory_home / "config.yaml", "a") as file:
+        file.write("primer: 0\n")
+    lessons = {
+        "gazpacho": "`ledgerctl export` writes to the gazpacho bucket",
+        "zephyr": "The file billing/rates.toml is read by the zephyr service",
+    }
+    ids = [memory("add", text)["id"] for text in lessons.values()]
+    (project / "billing").mkdir()
+    sent(agent, UNRELATED, Shell(FAILS), Shell(FAILS), Write(str(project / "billing/rates.toml")))
+    first, *_, last = (framed(seen.text) for seen in model.requests if seen.tools)
+    assert [(first.count(word), last.count(word)) for word in lessons] == [(0, 1), (0, 1)]
+
+    pieces = [piece for found in find_transcripts(load_config(memory_home), os.environ) for piece in found.read()]
+    assert sorted(entry for piece in pieces for recall in piece.recalls for entry in recall.entries) == ids
+    kept = [message.text for piece in pieces for message in piece.messages]
+    assert any("unrecognized arguments" in text for text in kept)
+    assert not re.search("gazpacho|zephyr|memory.tiered|hook", " ".join(kept))
+
+
 @pytest.mark.parametrize("name", [name for name in AGENTS if name != "hermes"])
 def test_a_rule_told_to_another_agent_is_learned_when_its_session_ends(name, connect, sent, memory):
-    sent(connect(name), RULE)
+    agent = connect(name)
+    sent(agent, RULE)
     (lesson,) = eventually(lambda: memory("list", "--tier", "L2"))
-    assert (lesson["agent"], "zephyr" in lesson["text"]) == (name, True)
+    assert (lesson["agent"], "zephyr" in lesson["text"]) == (agent.name, True)
 
 
 def test_codex_searches_from_its_read_only_sandbox(connect, sent, memory, home, project):
@@ -103,10 +169,11 @@ def test_codex_searches_from_its_read_only_sandbox(connect, sent, memory, home, 
 
 @pytest.mark.parametrize("name", AGENTS)
 def test_an_mcp_save_from_one_agent_is_found_by_the_next(name, connect, sent, memory):
-    writer, reader = connect(name), connect(NEXT[name])
+    writer = connect(name)
     sent(writer, UNRELATED, Mcp("memory-tiered", "add", {"text": OLD}))
     (lesson,) = memory("list", "--tier", "L2")
-    assert (lesson["text"], lesson["origin"], lesson["agent"]) == (OLD, "inferred", name)
+    assert (lesson["text"], lesson["origin"], lesson["agent"]) == (OLD, "inferred", writer.name)
+    reader = connect(NEXT[name])
     assert OLD in sent(reader, UNRELATED, Mcp("memory-tiered", "search", {"query": "invoice exporter"}))
 
 
@@ -156,7 +223,7 @@ def test_pause_silences_an_agent_and_uninstall_disconnects_it(name, connect, sen
     memory("pause")
     assert "zephyr" not in sent(agent, QUESTION)
     memory("resume")
-    memory("uninstall", name)
+    memory("uninstall", agent.name)
     shown = sent(agent, QUESTION)
     assert not re.search("zephyr|memory[-_]tiered|memory-review", shown)
 
@@ -168,7 +235,7 @@ def test_a_project_rule_is_loaded_and_its_text_loads_no_file(name, start_agent, 
     (project / "notes.md").write_text("gazpacho\n")
     for text in (f"{OLD}, see @notes.md or @./notes.md", "Never cat the .env file"):
         memory("pin", memory("add", text, "--project", project)["id"])
-    memory("install", name, "--project", project)
+    memory("install", agent.name, "--project", project)
     shown = sent(agent, UNRELATED)
     assert OLD in shown
     assert "gazpacho" not in shown

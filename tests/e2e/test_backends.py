@@ -16,6 +16,7 @@ import pytest
 from memory_tiered.config import load_config
 from pipelines.models.backends import open_backends
 from pipelines.models.base import ModelError, Request
+from tests.e2e.agents import Hermes, OpenCode2
 from tests.e2e.mock_model import Mcp, MockModel, Shell
 
 MARK = "[memory-tiered request]"
@@ -98,7 +99,8 @@ def test_a_call_uses_none_of_the_tools_hooks_and_servers_of_a_normal_run(agent, 
     reply = backend(home, backend=agent.name)(QUESTION, 200)
 
     assert json.loads(reply.text) == ANSWER
-    assert (reply.input_tokens, reply.output_tokens) == ((None, None) if agent.name == "hermes" else (100, 10))
+    counted = (None, None) if isinstance(agent, Hermes | OpenCode2) else (100, 10)
+    assert (reply.input_tokens, reply.output_tokens) == counted
     [seen] = model.requests
     assert all(part in seen.text for part in (QUESTION.system, QUESTION.prompt))
     assert "capital_city" in json.dumps(seen.body)
@@ -219,16 +221,16 @@ def test_a_night_that_claudes_hook_starts_sends_nothing_to_the_projects_provider
     assert any(MARK in seen.text and "run the linter" in seen.text for seen in model.requests)
 
 
-@pytest.mark.parametrize("name", ["gemini", "opencode"])
+@pytest.mark.parametrize("name", ["gemini", "opencode", "opencode2"])
 def test_settings_that_lie_in_the_temporary_folder_are_ignored(name, start_agent, model, home, monkeypatch):
-    start_agent(name)
+    agent = start_agent(name)
     monkeypatch.delenv("GEMINI_API_KEY", raising=False)
     (home / ".env").write_text("GEMINI_API_KEY=dummy-key")
     shared = Path(os.environ["TMPDIR"])
     (shared / ".env").write_text("GEMINI_API_KEY=dummy-key\nGEMINI_MODEL=stray-model")
     (shared / "opencode.json").write_text(json.dumps({"model": "stray/model"}))
     model.answer = json.dumps(ANSWER)
-    assert json.loads(backend(home, backend=name)(QUESTION, 200).text) == ANSWER
+    assert json.loads(backend(home, backend=agent.name)(QUESTION, 200).text) == ANSWER
     assert "stray" not in model.requests[0].path
 
 

@@ -7,6 +7,7 @@ The server has a request that uses the logins, offers no tools and stores nothin
 import json
 import secrets
 import time
+from http import HTTPStatus
 from typing import Any
 
 import httpx2
@@ -17,6 +18,7 @@ from pipelines.models.base import ModelError, Reply, dig, json_object, with_sche
 from pipelines.models.process import serving, timed_out
 
 _SERVE = ("serve", "--stdio", "--hostname", "127.0.0.1", "--port", "0")
+_GENERATE = "/api/experimental/generate/text"
 
 
 def ask(call: Invocation, variables: dict[str, str]) -> Reply:
@@ -30,10 +32,11 @@ def ask(call: Invocation, variables: dict[str, str]) -> Reply:
     with serving([str(call.program), *_SERVE], env, call.folder, call.deadline - time.monotonic()) as started:
         if not (url := json_object(started.out).get("url")):
             raise call.diagnosis.error(f"{started.out}\n{started.err}")
-        response = _post(f"{url}/api/experimental/generate/text", password, body, call.deadline - time.monotonic())
-    answer = json_object(response.text)
-    if not response.is_success:
-        raise call.diagnosis.error(f"HTTP {answer.get('status') or response.status_code}: {answer.get('message', '')}")
+        answer = {"service": "plugin"}
+        while answer.get("service") == "plugin":  # it gives its plugins five seconds to load, and then refuses
+            status, answer = _post(f"{url}{_GENERATE}", password, body, call.deadline - time.monotonic())
+    if status != HTTPStatus.OK:
+        raise call.diagnosis.error(f"HTTP {answer.get('status') or status}: {answer.get('message', '')}")
     return Reply(call.diagnosis.checked(str(dig(answer, "data", "text") or "")))
 
 
@@ -55,13 +58,16 @@ def _reference(model: str) -> dict[str, str]:
     return {"providerID": provider, "id": name} | ({"variant": variant} if variant else {})
 
 
-def _post(url: str, password: str, body: dict[str, Any], timeout: float) -> httpx2.Response:
+def _post(url: str, password: str, body: dict[str, Any], timeout: float) -> tuple[int, dict[str, Any]]:
+    if timeout <= 0:
+        raise timed_out("opencode")
     data, headers = json.dumps(body, ensure_ascii=False).encode(errors="replace"), {"Content-Type": "application/json"}
     try:
-        return httpx2.post(
-            url, content=data, headers=headers, auth=("opencode", password), timeout=max(timeout, 0.1), trust_env=False
+        response = httpx2.post(
+            url, content=data, headers=headers, auth=("opencode", password), timeout=timeout, trust_env=False
         )
     except httpx2.TimeoutException:
         raise timed_out("opencode") from None
     except httpx2.HTTPError:
         raise ModelError("opencode broke off. If this goes on, check that it works by hand.", retry=True) from None
+    return response.status_code, json_object(response.text)
