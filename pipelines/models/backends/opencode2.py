@@ -23,6 +23,7 @@ _GENERATE = "/api/experimental/generate/text"
 
 def ask(call: Invocation, variables: dict[str, str]) -> Reply:
     password = secrets.token_urlsafe()
+    variables = variables | {"OPENCODE_CONFIG_CONTENT": _without_mcp(call.env.get("OPENCODE_CONFIG_CONTENT", ""))}
     env = call.env | variables | {"OPENCODE_PASSWORD": password}
     # Left to itself, it would turn to its makers' free service.
     if not (model := _model(call, variables)).startswith("opencode/"):
@@ -38,6 +39,12 @@ def ask(call: Invocation, variables: dict[str, str]) -> Reply:
     if status != HTTPStatus.OK:
         raise call.diagnosis.error(f"HTTP {answer.get('status') or status}: {answer.get('message', '')}")
     return Reply(call.diagnosis.checked(str(dig(answer, "data", "text") or "")))
+
+
+def _without_mcp(inline_settings: str) -> str:
+    """The person's MCP servers are started by a built-in plugin, which a name with a minus takes out."""
+    settings = json_object(inline_settings)
+    return json.dumps(settings | {"plugins": [*settings.get("plugins", ()), "-opencode.config.mcp"]})
 
 
 def _model(call: Invocation, variables: dict[str, str]) -> str:

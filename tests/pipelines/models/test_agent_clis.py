@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
+import psutil
 import pytest
 
 from tests.support.backends import ANSWER, REQUEST, backend, failure
@@ -122,6 +123,53 @@ def test_opencodes_plugins_are_loaded_when_the_login_comes_from_one(program):
     refuse = "if '--pure' in arguments: sys.exit('Error: Unauthorized')"
     program("opencode", f"{RECORD}\n{refuse}\ntext = {ANSWER!r}\n{SAY['opencode']}")
     assert backend(backend="opencode")(REQUEST, 60).text == ANSWER
+
+
+OPENCODE_2 = """
+from http.server import BaseHTTPRequestHandler, HTTPServer
+if sys.argv[1] == "--version":
+    sys.exit(print("opencode v2.2.5"))
+if sys.argv[1] == "debug":
+    sys.exit(print('[{"info": {"model": {"providerID": "mine", "model": "small"}}}, {"info": {}}]'))
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        with open(os.path.expanduser("~/seen.json"), "w") as file:
+            json.dump({"body": body, "env": dict(os.environ), "pid": os.getpid()}, file)
+        status, answer = answers.pop(0)
+        self.send_response(status)
+        self.end_headers()
+        self.wfile.write(json.dumps(answer).encode())
+server = HTTPServer(("127.0.0.1", 0), Handler)
+print(json.dumps({"url": f"http://127.0.0.1:{server.server_port}"}), flush=True)
+server.serve_forever()
+"""
+
+
+def test_opencode_2_is_asked_again_while_its_plugins_load_and_is_then_stopped(program):
+    answers = [(503, {"service": "plugin"}), (200, {"data": {"text": ANSWER}})]
+    program("opencode", f"answers = {answers!r}{OPENCODE_2}")
+    assert backend(backend="opencode")(REQUEST, 60).text == ANSWER
+    call = seen()
+    assert call["body"]["model"] == {"providerID": "mine", "id": "small"}
+    assert REQUEST.prompt in call["body"]["prompt"]
+    assert call["env"]["OPENCODE_DISABLE_FREE_MODELS"] == "1"
+    assert "OPENCODE_DB" not in call["env"], "its logins are in that database"
+    assert not psutil.pid_exists(call["pid"])
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        (f"answers = [(503, {{'message': 'no supported model is available'}})]{OPENCODE_2}", "not signed in"),
+        (f"answers = []{OPENCODE_2}", "broke off"),
+        (OPENCODE_2.replace("server = ", "sys.exit('Error: no port'); "), "no port"),
+    ],
+    ids=["no login", "no reply", "no server"],
+)
+def test_opencode_2_fails_with_its_cause(program, body, words):
+    program("opencode", body)
+    assert words in str(failure(backend(backend="opencode")))
 
 
 def test_codex_is_told_only_of_features_and_servers_that_it_has(program):
