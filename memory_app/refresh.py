@@ -1,21 +1,61 @@
 """Bringing the files that are made from the store up to date."""
 
+from collections.abc import Callable
+
 import obsidian_sync
 from memory_app.install import refresh_rules
+from memory_tiered.api_types import Forgetting
 from memory_tiered.errors import MemoryTieredError
+from memory_tiered.forget import forgetting, owed
 from memory_tiered.report import Report
 from memory_tiered.storage.store import Store
+from pipelines.models.base import remove_abandoned_calls
 from pipelines.stated import note_stated
 
 
 def sync(store: Store, report: Report) -> None:
-    """A vault that cannot be written does not hold back the rule files."""
-    for write in (obsidian_sync.sync, refresh_rules, note_stated):
-        try:
-            write(store, report)
-        except (MemoryTieredError, OSError) as error:
-            report.outcome = "failed"
-            report.problem(str(error))
+    """A night also goes back to what a `forget` could not reach. An edit does so only if nobody was told yet."""
+    for place in _write_and_clear(store, report, bool(store.night)):
+        report.problem(f"`forget` has not reached this yet: {place}")
+
+
+def finish_forgetting(store: Store, plan: Forgetting) -> Forgetting:
+    """Call this after `forgetting.apply`, in place of `refresh`. Whatever goes wrong is added to `unreached`."""
+    report = Report("sync")
+    missed = [] if store.dry_run else _write_and_clear(store, report, True)
+    return forgetting.with_unreached(plan, [*missed, *report.problems])
+
+
+def _write_and_clear(store: Store, report: Report, try_again: bool) -> list[str]:
+    """A vault that cannot be written does not hold back the rule files. Returns what `forget` has yet to reach."""
+    has_vault = _attempt(report, lambda: obsidian_sync.sync(store, report))
+    _attempt(report, lambda: refresh_rules(store, report))
+    _attempt(report, lambda: note_stated(store, report))
+    places = owed.read(store).places
+    missed: list[str] = []
+
+    def clear() -> None:
+        remove_abandoned_calls()
+        missed.extend(forgetting.try_again(store) if places else ())
+        missed.extend(obsidian_sync.clear_earlier(store, afresh=owed.EARLIER in places))
+        if places:
+            owed.settle(store, owed.EARLIER, owed.UNTOLD)
+
+    if not store.dry_run and (try_again or owed.UNTOLD in places):
+        if owed.VAULT in places and not has_vault:
+            missed.append(f"The vault {store.config.vault}. Each night tries again.")
+        _attempt(report, clear)
+    return missed
+
+
+def _attempt(report: Report, step: Callable[[], None]) -> bool:
+    try:
+        step()
+    except (MemoryTieredError, OSError) as error:
+        report.outcome = "failed"
+        report.problem(str(error))
+        return False
+    return True
 
 
 def refresh(store: Store, report: Report | None = None) -> Report:

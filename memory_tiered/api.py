@@ -139,7 +139,9 @@ class Memory:
         if not yes:
             return plan
         plan = forgetting.apply(opening.allow_writing(store), plan)
-        return replace(plan, unreached=(*self._clear_files(), *plan.unreached))
+        # The writers of the vault and the rule files build on this package, so they are found by name.
+        finished: Forgetting = pkgutil.resolve_name("memory_app.refresh:finish_forgetting")(store, plan)
+        return finished
 
     def entity(self, name: str) -> Entity:
         """Everything about a person, project, tool or service, under any of its aliases."""

@@ -2,12 +2,14 @@
 
 import codecs
 import os
+import re
 import stat
 import threading
 from pathlib import Path
 
 from memory_tiered.errors import RefusedError
 
+TEMPORARY = re.compile(r"\.memory-tiered-\d+\.tmp")
 # UTF-32 comes first: its little-endian mark starts with UTF-16's.
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -42,6 +44,13 @@ def read_text(path: Path) -> str:
         line = data.count(b"\n", 0, error.start) + 1
         raise RefusedError(f"{path}, line {line}, is not UTF-8 text. Save the file as UTF-8.") from None
     return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
+
+
+def remove_leftovers(path: Path) -> None:
+    """Remove what a killed write of `path` left beside it. Call it only while nobody else writes there."""
+    for file in Path(os.path.realpath(path)).parent.glob(".memory-tiered-*"):
+        if TEMPORARY.fullmatch(file.name):
+            file.unlink(missing_ok=True)
 
 
 def write_if_changed(path: Path, data: bytes, mode: int = 0o600) -> bool:

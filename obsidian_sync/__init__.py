@@ -5,9 +5,9 @@ from urllib.parse import quote
 
 from memory_tiered.config import Config
 from obsidian_sync.folder import obsidian_root
-from obsidian_sync.mirror import read_edits, sync
+from obsidian_sync.mirror import clear_earlier, ids_shown, is_mounted, read_edits, sync
 
-__all__ = ["how_to_open", "read_edits", "sync"]
+__all__ = ["clear_earlier", "how_to_open", "ids_shown", "is_mounted", "read_edits", "sync"]
 
 
 def how_to_open(config: Config) -> str:

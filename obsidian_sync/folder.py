@@ -5,11 +5,12 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from memory_tiered.errors import RefusedError
-from memory_tiered.files import read_text
+from memory_tiered.files import TEMPORARY, read_text
 from memory_tiered.records.vault import Written
 from memory_tiered.storage.store import hashed
 from obsidian_sync import note
@@ -17,7 +18,7 @@ from obsidian_sync import note
 OFFLOADED = "offloaded"
 _LARGEST_NOTE = 5_000_000
 _ICLOUD_PLACEHOLDER = re.compile(r"\.(.+\.md)\.icloud")
-_LEFTOVER = re.compile(r"\.memory-tiered-\d+\.tmp")
+_ID_IN_NAME = re.compile(r"\((L[123]-\d+)\)(?: - \d+)?\.md\Z")
 _CONFLICT_COPY = re.compile(
     r"(?i)conflicted copy|sync-conflict|\(conflict|冲突副本|конфликтующая копия|"
     r"(\) \d+|\) \(\d+\)|\)-(?-i:[A-Z\d-]+)| copy)\.\w+$"  # iCloud, Google Drive, OneDrive, Finder
@@ -38,6 +39,11 @@ def name_of(path: str) -> str:
     return unicodedata.normalize("NFC", path.rpartition("/")[2].removesuffix(".md"))
 
 
+def id_in_name(path: str) -> str | None:
+    found = _ID_IN_NAME.search(path)
+    return found[1] if found else None
+
+
 def is_conflict_copy(path: str) -> bool:
     return _CONFLICT_COPY.search(path.rpartition("/")[2]) is not None
 
@@ -54,6 +60,7 @@ class Folder:
         self.followed: set[str] = set()  # pages that were not where the store's record has them
         self.leftovers: list[str] = []  # temporary files of a sync that was killed
         self.other_store = False  # whether it holds notes that another store wrote
+        self.has_closed_part = False  # whether there is a folder in it that may not be read
         self._store_key = store_key
         self._page_at = {each.place: page for page, each in written.items()}
         self.others = self._recognise(self._list(str(root), "", set()))  # the other notes in our folder
@@ -67,14 +74,15 @@ class Folder:
         try:
             with os.scandir(folder) as found:
                 items = list(found)
-        except (FileNotFoundError, PermissionError):
+        except (FileNotFoundError, PermissionError) as error:
+            self.has_closed_part |= isinstance(error, PermissionError) and not prefix.startswith("../")
             return
         for item in items:
             if placeholder := _ICLOUD_PLACEHOLDER.fullmatch(item.name):
                 if not os.path.exists(os.path.join(folder, placeholder[1])):
                     yield File(prefix + placeholder[1], OFFLOADED)
             elif item.name.startswith("."):
-                if _LEFTOVER.fullmatch(item.name):
+                if TEMPORARY.fullmatch(item.name):
                     self.leftovers.append(prefix + item.name)
             elif item.is_dir():
                 yield from self._list(item.path, f"{prefix}{item.name}/", seen)
@@ -106,7 +114,7 @@ class Folder:
         # A sync that was killed may have left its notes in folders that had none before.
         everywhere = cut_short or not written or not written.keys() <= self.files.keys()
         for file in sorted(self.others):
-            if (everywhere or file.path.rpartition("/")[0] in homes) and self._adopt(file):
+            if (everywhere or file.path.rpartition("/")[0] in homes or id_in_name(file.path)) and self._adopt(file):
                 self.others.remove(file)
         if not written.keys() <= self.files.keys():
             for file in sorted(self.outside):
@@ -158,6 +166,11 @@ class Folder:
 
     def is_free(self, path: str) -> bool:
         return not os.path.lexists(self.root / path) and not self._placeholder(path).exists()
+
+    def free_path(self, beside: str, name: str) -> str:
+        folder = "".join(beside.rpartition("/")[:2])
+        paths = (f"{folder}{name}{f' - {number}' if number > 1 else ''}.md" for number in count(1))
+        return next(filter(self.is_free, paths))
 
     def _placeholder(self, path: str) -> Path:
         full = self.root / path

@@ -1,33 +1,39 @@
 """One sync: look at the folder, take in hand edits, and work out which pages to write."""
 
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from filelock import FileLock, Timeout
 
-from memory_tiered.config import LANGUAGES
+from memory_tiered.config import LANGUAGES, Config
 from memory_tiered.errors import MemoryTieredError, RefusedError
 from memory_tiered.files import read_text
+from memory_tiered.forget import lost, owed
 from memory_tiered.lookup import listing
 from memory_tiered.records import entries, vault
 from memory_tiered.records.vault import Written
 from memory_tiered.report import Report
 from memory_tiered.review import questions
 from memory_tiered.storage.store import Store, hashed
-from obsidian_sync import inbox, intake, note, settings, wording
+from obsidian_sync import earlier, inbox, intake, note, settings, strays, wording
 from obsidian_sync.catalog import BRIEFS, HOME, REVIEW, Catalog, kind_of
-from obsidian_sync.folder import OFFLOADED, File, Folder, place_of
+from obsidian_sync.folder import OFFLOADED, File, Folder, id_in_name, place_of
 from obsidian_sync.night_status import last_night, unread
 
 _READER = "vault"
-_SETTINGS, _STATUS = "vault.settings", "vault.status"
+_SETTINGS, _STATUS = vault.SETTINGS, "vault.status"
 _LOCK_WAIT_SECONDS = 120
 _GIT_CONFLICT = re.compile(r"^<{7} .*^={7}$", re.MULTILINE | re.DOTALL)
 
 
 class VaultError(MemoryTieredError):
     """The vault cannot be written now."""
+
+
+def is_mounted(config: Config) -> bool:
+    return config.vault.parent.is_dir() or config.vault.is_relative_to(config.home)
 
 
 def read_edits(store: Store, report: Report) -> None:
@@ -38,7 +44,7 @@ def read_edits(store: Store, report: Report) -> None:
 def sync(store: Store, report: Report, *, only_if_edited: bool = False) -> None:
     """Take in hand edits, and then write the pages that show something new."""
     config = store.config
-    if not config.vault.parent.is_dir() and not config.vault.is_relative_to(config.home):
+    if not is_mounted(config):
         if only_if_edited:
             return
         raise VaultError(
@@ -47,7 +53,7 @@ def sync(store: Store, report: Report, *, only_if_edited: bool = False) -> None:
         )
     if config.vault.exists() and not config.vault.is_dir():
         raise VaultError(f"{config.vault} is a file. Set `vault:` in {config.file} to a folder.")
-    with _one_at_a_time(store):
+    with _one_at_a_time(store), _naming_no_note(config):
         run = _Sync(store, report)
         if run.folder.other_store and not run.folder.files:
             report.problem(
@@ -56,6 +62,55 @@ def sync(store: Store, report: Report, *, only_if_edited: bool = False) -> None:
             )
         elif run.take_edits() or not only_if_edited:
             run.write()
+
+
+def clear_earlier(store: Store, *, afresh: bool) -> list[str]:
+    """Clear the earlier vaults that a `forget` has not reached yet, or all `afresh`. Returns what is out of reach."""
+    config, key, missed = store.config, _key(store), []
+    with _one_at_a_time(store), _naming_no_note(config):
+        if afresh:
+            earlier.owe_all(config, key)
+        for root in earlier.owed(config, key):
+            # It may be deleted or only not mounted, so it is named once, and looked for ever after.
+            if not (os.path.isdir(root) and (not os.access(root, os.R_OK) or any(root.iterdir()))):
+                missed += [f"The earlier vault {root}, which is empty or not there. Each night looks again."] * afresh
+                continue
+            current = Folder(config.vault, key, vault.written(store), cut_short=False)
+            if left := strays.clear_earlier(Catalog(store, wording.vault_language(store)), root, key, current):
+                missed.append(f"In the earlier vault {root}: {_listed(left)}.")
+            else:
+                earlier.settle(config, key, root)
+    return missed
+
+
+def ids_shown(config: Config) -> set[str]:
+    """The entries that have a note in the vault, or in an earlier one."""
+    ids = set()
+    for root in filter(os.path.isdir, earlier.every(config) | {config.vault}):
+        folder = Folder(root, "", {}, cut_short=False)
+        for file in (*folder.others, *folder.outside):
+            ids.add(note.parse(folder.peek(file) or "").page or id_in_name(file.path) or "")
+    return ids
+
+
+def _key(store: Store) -> str:
+    return hashed(store.state("store") or "")[:8]
+
+
+def _listed(reasons: Iterable[str]) -> str:
+    return "; ".join(dict.fromkeys(reasons))
+
+
+@contextmanager
+def _naming_no_note(config: Config) -> Iterator[None]:
+    """A note's name is made of its entry's words, and an error goes into the log and the night's record."""
+    try:
+        yield
+    except OSError as error:
+        raise VaultError(
+            f"The vault {config.vault} cannot be written: {error.strerror or error}."
+            " Mend that, and run `memory-tiered sync`."
+        ) from None
 
 
 @contextmanager
@@ -73,10 +128,14 @@ def _one_at_a_time(store: Store) -> Iterator[None]:
 class _Sync:
     def __init__(self, store: Store, report: Report) -> None:
         self.store, self.report = store, report
-        self.key = hashed(store.state("store") or "")[:8]
+        self.key = _key(store)
         self.language = wording.vault_language(store)
         self.written = vault.written(store)
-        self.folder = Folder(store.config.vault, self.key, self.written, cut_short=not store.state(_SETTINGS))
+        self.fingerprint = settings.fingerprint(store.config, self.language, store.today()[:4])
+        # After a change of `vault:`, this may be an earlier one, with notes that the record no longer has.
+        unsure = self.fingerprint != store.state(_SETTINGS) or owed.VAULT in owed.read(store).places
+        self.folder = Folder(store.config.vault, self.key, self.written, cut_short=unsure)
+        self.strays: list[File] = []  # notes of ours that are left for the person's sake
         self.due: set[str] = set()  # pages to render again
         self.renamed: set[str] = set()
         self.held: set[str] = set()  # pages that cannot be read, and so must not be written
@@ -98,12 +157,14 @@ class _Sync:
         known = self.written.get(page)
         written = self.written[page] = (known or Written(page, ""))._replace(place=place_of(file.path))
         self.due.add(page)
-        found = self._read(page, file)
+        found = self._read(catalog, page, file)
         if found is None:
             return False
-        # Not ours to write: a note of the person's in its place, or their words on an entry that a restore took back.
-        if note.is_foreign(found) or (found.own and not known and not catalog.exists(page)):
-            del self.folder.files[page]
+        if note.is_foreign(found) or self._is_stray(catalog, page, found, was_recorded=known is not None):
+            self.strays.append(self.folder.files.pop(page))
+            if not known:
+                del self.written[page]
+                self.due.remove(page)
             return False
         if known and known.place != written.place:
             self.renamed.add(page)
@@ -115,16 +176,27 @@ class _Sync:
         self.written[page] = written._replace(stamp=file.stamp, digest="" if differs else written.digest)
         return differs
 
-    def _read(self, page: str, file: File) -> note.Note | None:
+    def _is_stray(self, catalog: Catalog, page: str, found: note.Note, *, was_recorded: bool) -> bool:
+        """Whether the note is of a page that a restore took back, and has something that is nowhere else."""
+        if lost.is_lost(self.store, page):
+            return strays.offer_back(self.store, page, found)
+        is_forgotten = self.store.is_forgotten(lost.id_key(self.store, page))
+        return bool(found.own) and not (was_recorded or is_forgotten or catalog.exists(page))
+
+    def _read(self, catalog: Catalog, page: str, file: File) -> note.Note | None:
         if file.stamp == OFFLOADED:
             self.written[page] = self.written[page]._replace(stamp=OFFLOADED)
             return None
+        path = self.folder.root / file.path
         try:
-            content = read_text(self.folder.root / file.path)
+            content = read_text(path)
             if _GIT_CONFLICT.search(content):
-                raise RefusedError(f"{file.path} has a merge conflict. Resolve it, or delete the note.")
+                raise RefusedError(f"{path} has a merge conflict. Resolve it, or delete the note.")
         except RefusedError as error:
-            self.report.problem(f"{error} Until then it is left as it is.")
+            if not catalog.exists(page) and kind_of(page) != "entry":
+                return None  # it is about to be removed, and its name may be forgotten
+            told = str(error).replace(str(path), f"The note of {page}" if kind_of(page) == "entry" else file.path)
+            self.report.problem(f"{told} Until then it is left as it is.")
             self.held.add(page)
             return None
         return note.parse(content)
@@ -132,16 +204,19 @@ class _Sync:
     def write(self) -> None:
         store = self.store
         changed, position = store.changes_for(_READER)
-        fingerprint = settings.fingerprint(store.config, self.language, store.today()[:4])
+        if not store.dry_run:
+            earlier.remember(store.config, self.key, has_notes=bool(self.folder.files))
+        is_owed = owed.VAULT in owed.read(store).places
         status = hashed(repr((last_night(store), unread(store))), *(str(each.id) for each in questions.waiting(store)))
         self.due |= self.written.keys() - self.folder.files.keys()
-        same_settings = fingerprint == store.state(_SETTINGS)
-        if not (changed or self.due) and same_settings and status == store.state(_STATUS):
+        same_settings = self.fingerprint == store.state(_SETTINGS)
+        if not (changed or self.due or is_owed) and same_settings and status == store.state(_STATUS):
             return
         from obsidian_sync.writer import Writer  # slow to import
 
         catalog = Catalog(store, self.language)
-        forgotten = entries.gone(store, changed)
+        forgotten = is_owed or entries.gone(store, changed)
+        is_clear = is_owed and not store.dry_run and self._clear_strays(catalog)
         if forgotten and (copies := self.folder.copies()):
             self.report.problem(
                 f"The vault holds copies of our notes that we did not make ({copies}), such as a sync tool's conflict"
@@ -159,6 +234,13 @@ class _Sync:
         writer.write(self.due | {HOME, REVIEW, BRIEFS}, self.renamed, self.held)
         with store.write():
             store.drained(_READER, position)
-            store.set_state(_SETTINGS, fingerprint)
+            store.set_state(_SETTINGS, self.fingerprint)
             store.set_state(_STATUS, status)
             wording.remember_language(store, self.language)
+            if is_clear:
+                owed.settle(store, owed.VAULT)
+
+    def _clear_strays(self, catalog: Catalog) -> bool:
+        if left := _listed(strays.clear(catalog, self.folder, self.strays, self.key)):
+            self.report.problem(f"The vault may still show what was forgotten: {left}.")
+        return not left

@@ -48,10 +48,14 @@ def own_properties(front: str, our_aliases: Iterable[str]) -> OwnPart | None:
     return OwnPart(properties=lines, tags=own_tags, aliases=own_aliases)
 
 
-def our_lines(front: str) -> list[str]:
+def ours(front: str) -> dict[str, str]:
     """Our properties as they now stand, however an editor has laid them out."""
-    found = read(front) or {}
-    return [f"{name}: {' '.join(texts(value))}" for name, value in found.items() if name.startswith(PROPERTY_PREFIX)]
+    found = {name: value for name, value in (read(front) or {}).items() if name.startswith(PROPERTY_PREFIX)}
+    return {name.removeprefix(PROPERTY_PREFIX): " ".join(texts(value)) for name, value in found.items()}
+
+
+def our_lines(front: str) -> list[str]:
+    return [f"{PROPERTY_PREFIX}{name}: {value}" for name, value in ours(front).items()]
 
 
 def foreign_lines(front: str) -> str:

@@ -17,6 +17,7 @@ from memory_app.install.checks import checks as agent_checks
 from memory_app.night import scheduling
 from memory_tiered.config import Config
 from memory_tiered.errors import MemoryTieredError
+from memory_tiered.forget import owed
 from memory_tiered.report import Report
 from memory_tiered.storage import backups, database, upkeep
 from memory_tiered.storage.store import Store
@@ -42,6 +43,7 @@ def examine(store: Store) -> list[Finding]:
         "backups": _backups,
         "vault": _vault,
         "seals": seals.findings,
+        "forget": _unreached,
         "schedule": scheduling.checks,
         "agents": agent_checks,
         "night": night_findings,
@@ -112,6 +114,12 @@ def _vault(store: Store) -> Iterator[Finding]:
         yield Finding("vault", f"{vault.parent} is missing.", "Mount it, or change `vault:` in config.yaml.")
     elif vault.exists() and not os.access(vault, os.W_OK):
         yield Finding("vault", f"{vault} cannot be written.", "Change its permissions.")
+
+
+def _unreached(store: Store) -> Iterator[Finding]:
+    if places := sorted(owed.read(store).places - {owed.UNTOLD}):
+        problem = f"What was forgotten may still be in: {', '.join(places)}."
+        yield Finding("forget", problem, "`memory-tiered sync` tries again, and says what is in the way.")
 
 
 def _expiring(store: Store) -> Iterator[Finding]:

@@ -106,6 +106,12 @@ def mend(text: str, pins: Mapping[str, str], changed: Collection[str]) -> str:
     return text[:start] + (body + added if body.endswith("\n") else added + body) + text[end:]
 
 
+def pins_in(text: str) -> dict[str, str]:
+    """What each pinned entry's line says."""
+    lines = _PIN.finditer(text, *_inside(text))
+    return {line[1]: line[0].partition("]")[2].strip().replace("\\@", "@") for line in lines}
+
+
 def without_pins(text: str) -> str:
     return mend(text, {}, ())
 

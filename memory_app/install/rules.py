@@ -8,9 +8,13 @@ from pathlib import Path
 from memory_app.install import block, commands, disk
 from memory_app.install.installed import Install, Installed
 from memory_app.install.parts import OwnFile
+from memory_tiered.config import Config
 from memory_tiered.errors import RefusedError
+from memory_tiered.files import remove_leftovers
+from memory_tiered.forget import lost
 from memory_tiered.records import entries, projects
 from memory_tiered.report import Report
+from memory_tiered.review import offering
 from memory_tiered.storage.store import Store
 
 _READER = "rules"
@@ -44,6 +48,11 @@ def rule_files(installs: Sequence[Install]) -> dict[Path, list[Install]]:
         if install.rule_file:
             readers[disk.real(Path(install.rule_file))].append(install)
     return readers
+
+
+def ids_shown(config: Config) -> set[str]:
+    paths = rule_files(Installed.read(config).of_store(config))
+    return {entry_id for path in paths for entry_id in block.pins_in(disk.read(path) or "")}
 
 
 def refreshed(store: Store, path: Path, text: str, readers: Sequence[Install], changed: Collection[str]) -> str:
@@ -85,9 +94,20 @@ def refresh(store: Store, report: Report) -> None:
 def _refresh_block(store: Store, report: Report, path: Path, readers: list[Install], changed: list[str]) -> None:
     old = disk.read(path) or ""
     new = refreshed(store, path, old, readers, changed)
+    if new != old and lost.store_was_lost(store):
+        _offer_back(store, old, readers[0])
+    if not store.dry_run:
+        remove_leftovers(path)
     _write(store, report, path, old, new)
     if block.has_drifted(new) and (new != old or store.night):
         report.problem(f"Drift: our block in {path} was edited by hand. {readers[0].command} writes it afresh.")
+
+
+def _offer_back(store: Store, text: str, reader: Install) -> None:
+    """The line may be all that is left of an entry."""
+    for entry_id, line in block.pins_in(text).items():
+        if line != _WITHHELD:
+            offering.offer(store, entry_id, line, {"project": store.here(reader.project) or "", "pinned": "true"})
 
 
 def _refresh_own(store: Store, report: Report, part: OwnFile) -> None:

@@ -11,6 +11,7 @@ from memory_app.install.outcome import FileChange, Outcome, by_file, install_loc
 from memory_app.install.parts import Absent, Part, RuleBlock
 from memory_tiered.config import Config
 from memory_tiered.errors import RefusedError
+from memory_tiered.files import remove_leftovers
 
 
 def uninstall(config: Config, names: list[str], project: Path | None, *, dry_run: bool) -> list[Outcome]:
@@ -95,6 +96,7 @@ def _clear(config: Config, installed: Installed, path: Path, parts: list[Part], 
     if not dry_run:
         for change in changes:
             change.apply(config)
+        remove_leftovers(path)
         copies.set_original(config, path, None)
         installed.remainders.pop(str(path), None)
     return changes

@@ -6,7 +6,10 @@ from pydantic import Field
 
 from memory_app.mcp.workspace import Workspace
 from memory_query.render import one_line
+from memory_tiered import opening
+from memory_tiered.api_types import Forgetting
 from memory_tiered.config import Config
+from memory_tiered.forget import forgetting
 from memory_tiered.records import sealing
 from memory_tiered.records.entries import Entry
 from memory_tiered.storage.store import Store
@@ -41,3 +44,9 @@ def finish(store: Store, *lines: str) -> str:
 
     problems = [f"Saved, but: {problem}" for problem in refresh(store).problems]
     return "\n".join([*lines, *problems, *sealing.take_news(store)])
+
+
+def forget_and_finish(store: Store, plan: Forgetting) -> Forgetting:
+    from memory_app.refresh import finish_forgetting
+
+    return finish_forgetting(store, forgetting.apply(opening.allow_writing(store), plan))

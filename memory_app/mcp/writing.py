@@ -8,7 +8,7 @@ from mcp.server.mcpserver import Context
 from pydantic import Field
 
 from memory_app.mcp import scope
-from memory_app.mcp.base import Expect, Tools, entry_line, finish, listed
+from memory_app.mcp.base import Expect, Tools, entry_line, finish, forget_and_finish, listed
 from memory_query.render import one_line
 from memory_tiered import opening
 from memory_tiered.api_types import Excerpt
@@ -161,9 +161,9 @@ class WritingTools(Tools):
                 going = _excerpts("To be erased:", [*plan.entries, *plan.turns])
                 staying = _excerpts("These match, and would stay:", plan.matches)
                 return "\n".join([*going, *staying, "Nothing is erased until you call this again with confirm."])
-            plan = forgetting.apply(opening.allow_writing(store), plan)
+            plan = forget_and_finish(store, plan)
             erased = f"Erased {len(plan.entries)} entries, and {len(plan.turns)} turns of other sessions."
-            return finish(store, erased, *(f"Out of reach: {one_line(place)}" for place in plan.unreached))
+            return "\n".join([erased, *(f"Out of reach: {one_line(place)}" for place in plan.unreached)])
 
 
 def _check_arguments(action: str, arguments: dict[str, object]) -> None:

@@ -150,7 +150,8 @@ def _clear_bookkeeping(store: Store, marks: Marks) -> None:
         if marks.found_in(query):
             conn.execute("UPDATE recalls SET query = NULL WHERE key = ?", (key,))
             _remember(store, [key])
-    for key, detail in conn.execute("SELECT key, detail FROM questions").fetchall():
+    # An offer of a lost entry may be all that is left of it, so a word in common does not end it.
+    for key, detail in conn.execute("SELECT key, detail FROM questions WHERE kind != 'lost'").fetchall():
         if any(marks.found_in(str(value)) for value in json.loads(detail).values()):
             conn.execute("DELETE FROM questions WHERE key = ?", (key,))
     for table, name in (("stage_runs", "id"), ("transcripts", "key")):

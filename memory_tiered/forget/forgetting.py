@@ -1,18 +1,18 @@
 """Forgetting: the one way in which anything is erased. `preview` says what would go, and `apply` does it."""
 
-import shutil
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from memory_tiered.api_types import Forgetting
 from memory_tiered.config import Config
 from memory_tiered.editing.author import Author
-from memory_tiered.errors import RefusedError, StoreError
+from memory_tiered.errors import RefusedError
+from memory_tiered.forget import copies, lost, owed, twins
 from memory_tiered.forget.erasing import erase
-from memory_tiered.forget.planning import keys_of, plan_for_entry, plan_for_project, project_entries
-from memory_tiered.forget.scope import AMONG, column
-from memory_tiered.storage import backups, database, migrations
+from memory_tiered.forget.planning import keys_of, plan_for_entry, plan_for_project
+from memory_tiered.forget.scope import column
 from memory_tiered.storage.store import Store
 
 
@@ -30,15 +30,24 @@ def apply(store: Store, plan: Forgetting) -> Forgetting:
 
     Call this outside a transaction, or the store's file cannot be compacted.
     """
-    keys = keys_of(store, plan)
-    # The store comes last: if this is killed half-way, the entry is still there to be forgotten again.
-    missed = [] if store.dry_run else [*_purge_backups(store, keys, plan.project), *_clear_files(store.config)]
-    if erase(store, keys) and not (store.dry_run or store.conn.in_transaction):
-        try:
-            _compact(store)
-        except StoreError as error:
-            missed.append(f"Unused parts of the store's file, which could not be compacted: {error}")
-    return replace(plan, unreached=(*missed, *plan.unreached))
+    traces = twins.traces_of(store, plan)
+    missed = copies.erase_everywhere(store, partial(_erase, store, keys_of(store, plan), traces), traces)
+    return with_unreached(plan, missed)
+
+
+def apply_to_lost(store: Store, entry_id: str, text: str) -> None:
+    """For an entry that a restore took back, which only notes and backups still have."""
+    traces = {twins.trace(text)}
+    copies.erase_everywhere(store, partial(_erase, store, {lost.id_key(store, entry_id)}, traces), traces)
+
+
+def with_unreached(plan: Forgetting, missed: Collection[str]) -> Forgetting:
+    return replace(plan, unreached=tuple(dict.fromkeys([*missed, *plan.unreached])))
+
+
+def try_again(store: Store) -> list[str]:
+    """Go back to the files that an earlier `forget` could not clear. Returns those that are still out of reach."""
+    return copies.clear_owed(store, partial(_erase, store, tombstones(store), owed.read(store).traces))
 
 
 def tombstones(store: Store) -> set[str]:
@@ -46,42 +55,14 @@ def tombstones(store: Store) -> set[str]:
     return column(store, "SELECT key FROM forgotten")
 
 
-def reapply(config: Config, copy: Path, keys: Collection[str], project: str | None = None) -> None:
-    """Erase what `keys` name from another copy of the store, and all that it files under `project`."""
-    config = replace(config, db=copy)
-    with database.explained(copy), Store(database.connect(config, create=False, dry_run=False), config) as store:
-        with store.write() as conn:
-            migrations.migrate(conn, copy)
-            filed = project_entries(store, project) if project else set()
-            filed_keys = column(store, f"SELECT key FROM entries WHERE id {AMONG}", filed)
-            held_any = erase(store, filed_keys.union(keys))
-        if held_any:
-            _compact(store)
+def reapply(config: Config, copy: Path, keys: Collection[str]) -> None:
+    """Erase what `keys` name from another copy of the store."""
+    copies.erase_in(config, copy, lambda store: erase(store, keys))
 
 
-def _compact(store: Store) -> None:
-    """secure_delete zeroes a deleted row, but not every copy that moving rows between pages left behind."""
-    with database.explained(store.config.db):
-        store.conn.execute("VACUUM")
-
-
-def _purge_backups(store: Store, keys: Collection[str], project: str | None) -> Iterator[str]:
-    for backup in backups.existing(store.config):
-        try:
-            reapply(store.config, backup, keys, project)
-        except StoreError:
-            yield f"The backup {backup}, which could not be opened or written. Delete it yourself."
-
-
-def _clear_files(config: Config) -> Iterator[str]:
-    """Logs, the cache and half-written backups hold nothing that is needed, so they go whole."""
-    for path in [*config.logs.glob("*"), *config.cache.glob("*"), *config.backups.glob("*.partial")]:
-        try:
-            if path.is_dir() and not path.is_symlink():
-                shutil.rmtree(path)
-            elif path.parent == config.logs:
-                path.write_bytes(b"")  # a running daemon has it open
-            else:
-                path.unlink(missing_ok=True)
-        except OSError as error:
-            yield f"{path}, which could not be cleared ({error.strerror}). Delete it yourself."
+def _erase(live: Store, keys: Collection[str], traces: Collection[str], store: Store) -> bool:
+    held = [twins.drop_offers(store, traces)]
+    if store is not live:
+        keys = twins.keys_in(store, live, traces).union(keys)
+        held.append(twins.blank_versions(store, live, traces))
+    return erase(store, keys) or any(held)

@@ -1,6 +1,5 @@
 """Working out what a `forget` would erase. This only reads."""
 
-import glob
 import json
 import sqlite3
 from collections import Counter
@@ -10,7 +9,7 @@ from memory_query.store import VISIBLE
 from memory_tiered.api_types import Excerpt, Forgetting
 from memory_tiered.editing.author import Author
 from memory_tiered.errors import NotFoundError, RefusedError
-from memory_tiered.forget import scope
+from memory_tiered.forget import copies, lost, scope
 from memory_tiered.forget.marks import only_in, telling, terms
 from memory_tiered.forget.scope import AMONG, AMONG_SECOND, column
 from memory_tiered.records import entries, failures, projects, sessions, versions
@@ -99,18 +98,18 @@ def _restatements(store: Store, here: Here, gone: Collection[str], texts: Collec
         if row["role"] and any(saying in f" {row['body']} " for saying in sayings)
     }
     # Terms leave out "not", and another project may have a lesson of its own in the same words.
-    plain = [_plain(text) for text in texts]
-    said = {each for each in found if (turn := sessions.turn(store, each)) and _holds(turn.text, plain)}
+    bare = [plain(text) for text in texts]
+    said = {each for each in found if (turn := sessions.turn(store, each)) and _holds(turn.text, bare)}
     return said - column(store, f"SELECT turn FROM evidence WHERE entry NOT {AMONG}", gone)
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))
 
 
 def _holds(text: str, plain_texts: Collection[str]) -> bool:
-    plain = _plain(text)
-    return any(each in plain for each in plain_texts)
+    bare = plain(text)
+    return any(each in bare for each in plain_texts)
 
 
 def _echoes(store: Store, gone: Collection[str], turns: Collection[str], texts: Collection[str]) -> set[str]:
@@ -189,8 +188,7 @@ def _unreached(store: Store, gone: Collection[str], turns: Collection[str], proj
         yield "The file that it was imported from."
     if column(store, f"SELECT entry FROM vault_inbox WHERE entry {AMONG}", gone):
         yield "Your own note in the vault's inbox, from which it was taken."
-    for damaged in store.config.db.parent.glob(f"{glob.escape(store.config.db.name)}.*-damaged*"):
-        yield f"{damaged}, a damaged store that `restore` set aside. Delete it yourself."
+    yield from copies.set_aside(store.config)
     if store.config.model.backend != "none":
         yield f"Whatever the model backend ({store.config.model.backend}) has kept of its requests."
     if project:
@@ -209,6 +207,7 @@ def keys_of(store: Store, plan: Forgetting) -> set[str]:
         gone,
         [each.id for each in plan.turns],
     )
+    keys |= {lost.id_key(store, each) for each in gone}
     # The night would make a principle again from the lessons that stay.
     left = column(
         store, f"SELECT key FROM supports JOIN entries ON id = lesson WHERE entry {AMONG} AND id NOT {AMONG}", gone

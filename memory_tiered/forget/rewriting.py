@@ -61,6 +61,11 @@ def principle(store: Store, entry_id: str, marks: Marks, *, rested_on_it: bool) 
             _overwrite(store, _cut(version, marks))
 
 
+def blank(store: Store, entry_id: str, number: int) -> None:
+    (version,) = (each for each in entries.history(store, entry_id) if each.version == number)
+    _overwrite(store, replace(version, title=GAP, text=GAP, applies="", short="", keywords=(), triggers=()))
+
+
 def _written_at_night(history: list[Version]) -> set[str]:
     """A person's pin or `end` copies the night's text, and does not make it theirs."""
     first_author = {version.text: version.actor for version in reversed(history)}

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from memory_tiered.storage.store import Store, hashed
 from memory_tiered.text.cleaning import clean
 
+SETTINGS = "vault.settings"  # the state that tells what the last whole sync went by
+
 
 @dataclass(frozen=True)
 class OwnPart:
@@ -97,6 +99,7 @@ def look_again(store: Store) -> None:
     """Have the next sync read every note, so that what the person wrote there outlives a restore."""
     with store.write() as conn:
         conn.execute("UPDATE vault_files SET stamp = ''")
+        store.set_state(SETTINGS, "")
 
 
 def pages_linking_to(store: Store, targets: Collection[str]) -> set[str]:

@@ -17,11 +17,18 @@ _VALUES = ", ".join(f":{name}" for name in CONTENT_FIELDS)
 
 
 def create(
-    store: Store, tier: str, content: Content, actor: Actor, *, agent: str | None = None, key: str | None = None
+    store: Store,
+    tier: str,
+    content: Content,
+    actor: Actor,
+    *,
+    agent: str | None = None,
+    key: str | None = None,
+    number: int | None = None,
 ) -> Entry:
+    """`number` is only for an entry that was lost, and gets its own id back."""
     with store.write() as conn:
-        conn.execute("INSERT INTO counters VALUES (?, 1) ON CONFLICT (tier) DO UPDATE SET last = last + 1", (tier,))
-        (number,) = conn.execute("SELECT last FROM counters WHERE tier = ?", (tier,)).fetchone()
+        number = number or _next_number(store, tier)
         entry_id = f"{tier}-{number}"
         identity = {"id": entry_id, "key": key or uuid.uuid4().hex, "tier": tier, "number": number}
         conn.execute(
@@ -30,6 +37,11 @@ def create(
             _row(_cleaned(content)) | identity | {"agent": agent and one_line(clean(agent)), "actor": actor},
         )
         return _record(store, entry_id, "add")
+
+
+def _next_number(store: Store, tier: str) -> int:
+    store.conn.execute("INSERT INTO counters VALUES (?, 1) ON CONFLICT (tier) DO UPDATE SET last = last + 1", (tier,))
+    return int(store.conn.execute("SELECT last FROM counters WHERE tier = ?", (tier,)).fetchone()[0])
 
 
 def revise(

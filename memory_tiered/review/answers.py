@@ -12,7 +12,7 @@ from memory_tiered.forget import forgetting
 from memory_tiered.records import evidence, holds, sessions, versions
 from memory_tiered.records.entries import Entry
 from memory_tiered.records.language import language
-from memory_tiered.review import questions
+from memory_tiered.review import offering, questions
 from memory_tiered.review.kinds import ALWAYS, ANSWERS, KINDS
 from memory_tiered.review.questions import Doubt
 from memory_tiered.storage.store import Store
@@ -52,7 +52,9 @@ def apply(store: Store, author: Author, question_id: int, answer: str, text: str
             # Words that a shared question quotes are under no seal, wherever it is answered.
             _carry_out(store, author if text or doubt.seal else replace(author, folder=None), doubt, effect, text)
             questions.close(store, question_id, "never" if effect == "never" else "answered")
-    if effect == "forget":
+    if effect == "forget" and doubt.kind == "lost":
+        forgetting.apply_to_lost(store, doubt.detail["entry"], doubt.detail["text"])
+    elif effect == "forget":
         # It rewrites the file, which cannot happen inside a transaction. The question goes with its entry.
         forgetting.apply(store, forgetting.preview(store, author, doubt.entries[0].id))
     return done
@@ -76,6 +78,8 @@ def _carry_out(store: Store, author: Author, doubt: Doubt, effect: str, text: st
                 edits.end(store, author, lesson.id)
     elif effect in ("save", "save_text"):
         _save_fact(store, author, doubt, text or doubt.detail["text"])
+    elif effect == "bring_back":
+        offering.bring_back(store, author, doubt.detail)
     elif effect == "release":
         _release(store, author, doubt.entries[0])
     elif effect == "merge":

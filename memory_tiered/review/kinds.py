@@ -66,6 +66,7 @@ EFFECTS: dict[str, Words] = {
         "заменить текст {entry} вашим, завершить {other}",
     ),
     "take_note": ("give {entry} the note's text", "用笔记的内容更新 {entry}", "заменить текст {entry} текстом заметки"),
+    "bring_back": ("bring {entry} back", "恢复 {entry}", "вернуть {entry}"),
     "save": ("save it", "记下来", "сохранить"),
     "save_text": ("save your text instead", "改为记下你写的内容", "сохранить ваш текст"),
     "forget": ("erase {entry} for good", "彻底删除 {entry}", "стереть {entry} навсегда"),
@@ -85,6 +86,14 @@ KINDS = {
             "Пока вы правили заметку, запись изменилась. Взять текст заметки?",
         ),
         {"yes": "take_note", "no": "unflag", **_EDITS},
+    ),
+    "lost": Kind(
+        (
+            "The backup that you restored lacks this entry. Bring it back?",
+            "你恢复的备份里没有这一条。要找回它吗？",
+            "В восстановленной копии нет этой записи. Вернуть её?",
+        ),
+        {"yes": "bring_back", "no": "nothing", "forget": "forget"},
     ),
     "conflict": Kind(
         (

@@ -41,7 +41,7 @@ class Doubt:
 
     @property
     def matter(self) -> str:
-        quoted = [self.detail[name] for name in ("text", "other_text") if name in self.detail]
+        quoted = [self.detail[name] for name in ("entry", "text", "other_text") if name in self.detail]
         return hashed(self.kind, *sorted([each.id for each in self.entries] or quoted or [self.project or ""]))
 
     @property

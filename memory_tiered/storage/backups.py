@@ -40,6 +40,21 @@ def journal_of(file: Path) -> Path:
     return file.with_name(f"{file.name}-journal")
 
 
+def partial_of(file: Path) -> Path:
+    return file.with_suffix(".partial")
+
+
+def staging_path(config: Config) -> Path:
+    """Where `restore` prepares the store that it puts in place."""
+    return config.db.with_name(f"{config.db.name}.restoring")
+
+
+def remove(file: Path) -> None:
+    """SQLite would play a journal that is left into the next file of that name."""
+    journal_of(file).unlink(missing_ok=True)
+    file.unlink(missing_ok=True)
+
+
 def save(conn: sqlite3.Connection, config: Config, label: str) -> Path:
     config.backups.mkdir(parents=True, exist_ok=True, mode=0o700)
     return copy_to(conn, path_for(config, label))
@@ -47,8 +62,8 @@ def save(conn: sqlite3.Connection, config: Config, label: str) -> Path:
 
 def copy_to(conn: sqlite3.Connection, target: Path) -> Path:
     """The copy takes its name only once it has been read back whole."""
-    partial = target.with_suffix(".partial")
-    partial.unlink(missing_ok=True)
+    partial = partial_of(target)
+    remove(partial)
     partial.touch(0o600)
     try:
         # Unlike the backup API, this leaves out free pages and the deleted text in them.
@@ -56,9 +71,10 @@ def copy_to(conn: sqlite3.Connection, target: Path) -> Path:
         with closing(sqlite3.connect(partial)) as copy:
             if faults := damage(copy, thorough=False):
                 raise StoreError(f"The copy of the store is damaged ({faults[0]}). Run `memory-tiered doctor`.")
+        journal_of(target).unlink(missing_ok=True)
         return partial.replace(target)
     finally:
-        partial.unlink(missing_ok=True)
+        remove(partial)
 
 
 def damage(conn: sqlite3.Connection, *, thorough: bool = True) -> list[str]:
@@ -74,8 +90,7 @@ def rotate(config: Config, today: str) -> int:
     monthly = [next(month) for _, month in groupby(nightly, lambda file: _label(config, file)[:7])]
     spare = set(files) - {*nightly[-_DAYS_KEPT:], *monthly[-_MONTHS_KEPT:], *special[-_SPECIAL_KEPT:]}
     for file in spare:
-        file.unlink()
-        journal_of(file).unlink(missing_ok=True)
+        remove(file)
     _sweep(config)
     return len(spare)
 

@@ -1,6 +1,7 @@
 """The nightly backup, and putting a backup in the store's place."""
 
 import sqlite3
+from collections.abc import Collection
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -9,7 +10,7 @@ from pathlib import Path
 from memory_tiered import opening
 from memory_tiered.config import Config
 from memory_tiered.errors import RefusedError, StoreError
-from memory_tiered.forget import forgetting
+from memory_tiered.forget import forgetting, lost, owed
 from memory_tiered.records import entries, vault
 from memory_tiered.report import Report
 from memory_tiered.storage import backups, database, migrations
@@ -18,6 +19,7 @@ from memory_tiered.storage.store import Store
 # These describe the world outside the store as it is now, so they are not rolled back with it.
 _CARRIED_TABLES = ("counters", "vault_files", "vault_links", "vault_inbox")
 _BACKED_UP = "backup.day"
+_UNSEEN_IDS = 1000  # left out in each tier, when neither the store nor the vault tells how many were given out
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,15 @@ class _Present:
     tombstones: set[str]
     entry_ids: list[str]
     rows: dict[str, list[tuple[object, ...]]]
+    owed: owed.Owed
+
+
+@dataclass(frozen=True)
+class Shown:
+    """The ids in the vault and the rule files."""
+
+    ids: Collection[str] = ()
+    is_complete: bool = True
 
 
 def back_up(store: Store, report: Report) -> None:
@@ -57,6 +68,9 @@ def inspect(file: Path) -> dict[str, int]:
     """A backup's current entries by tier. Raises unless it is a sound store."""
     if not file.is_file():
         raise RefusedError(f"There is no file {file}. `memory-tiered backup --list` shows the backups.")
+    if backups.journal_of(file).exists():  # a `forget` was killed in it, and only a writer can take that back
+        with suppress(sqlite3.Error), closing(sqlite3.connect(file)) as conn:
+            conn.execute("SELECT count(*) FROM sqlite_master")
     with database.explained(file), closing(_read_only(file)) as conn:
         if migrations.format_of(conn, file) == 0:
             raise StoreError(f"{file} is empty. Pick another backup.")
@@ -65,27 +79,32 @@ def inspect(file: Path) -> dict[str, int]:
         return dict(conn.execute("SELECT tier, count(*) FROM entries WHERE status = 'current' GROUP BY 1").fetchall())
 
 
-def restore(config: Config, file: Path) -> Path | None:
+def restore(config: Config, file: Path, shown: Shown | None = None) -> Path | None:
     """Make `file` the store, less all that was forgotten since. Returns where the replaced store is kept."""
     inspect(file)
     config.backups.mkdir(parents=True, exist_ok=True, mode=0o700)
-    staged = config.db.with_name(f"{config.db.name}.restoring")
+    staged = backups.staging_path(config)
     try:
         with database.explained(file), closing(_read_only(file)) as source:
             backups.copy_to(source, staged)
         present, kept = _keep_present(config)
-        forgetting.reapply(config, staged, present.tombstones if present else _tombstones_in_backups(config))
-        _reconcile(config, staged, present)
+        forgotten = present.tombstones if present else _in_backups(config, "SELECT key FROM forgotten")
+        forgetting.reapply(config, staged, forgotten)
+        _reconcile(config, staged, present, shown or Shown())
         if present is None:
             kept = _set_aside(config)
             staged.replace(config.db)
         else:
             # Through SQLite, so that a server which has the store open sees the change under its locks.
-            with closing(sqlite3.connect(staged)) as source, opening.for_reading(config) as store:
+            with (
+                database.explained(staged),
+                closing(_read_only(staged)) as source,
+                opening.for_reading(config) as store,
+            ):
                 source.backup(store.conn)
         return kept
     finally:
-        staged.unlink(missing_ok=True)
+        backups.remove(staged)
 
 
 def _read_only(file: Path) -> sqlite3.Connection:
@@ -103,44 +122,52 @@ def _keep_present(config: Config) -> tuple[_Present | None, Path | None]:
             rows = {name: [*map(tuple, store.conn.execute(f"SELECT * FROM {name}"))] for name in _CARRIED_TABLES}
             ids = [row[0] for row in store.conn.execute("SELECT entry FROM changes")]
             kept = save_copy(store, label_now("replaced"))
-            return _Present(forgetting.tombstones(store), ids, rows), kept
+            return _Present(forgetting.tombstones(store), ids, rows, owed.read(store)), kept
     except StoreError as error:
         if not database.is_damage(error.__cause__):
             raise
         return None, None
 
 
-def _tombstones_in_backups(config: Config) -> set[str]:
-    """Each `forget` also leaves its keys in every backup, so they outlive a store that was lost."""
+def _in_backups(config: Config, query: str) -> set[str]:
+    """What outlives a store that was lost. Each `forget` leaves its keys in every backup."""
     keys: set[str] = set()
     for file in backups.existing(config):
         with suppress(sqlite3.Error), closing(_read_only(file)) as conn:
-            keys.update(key for (key,) in conn.execute("SELECT key FROM forgotten"))
+            keys.update(key for (key,) in conn.execute(query))
     return keys
 
 
-def _reconcile(config: Config, staged: Path, present: _Present | None) -> None:
+def _reconcile(config: Config, staged: Path, present: _Present | None, shown: Shown) -> None:
     """Queue every entry, so that the vault and the rule files follow the restored store."""
     copy = replace(config, db=staged)
     conn = database.connect(copy, create=False, dry_run=False)
     with Store(conn, copy) as store, store.write():
         for entry in entries.select(store):
             store.touch(entry.id)
+        lost.note_restore(store, store_was_lost=present is None)
         if present:
+            owed.add(store, present.owed.places, present.owed.traces)
             for entry_id in present.entry_ids:
                 store.touch(entry_id)
             for name, rows in present.rows.items():
                 conn.execute(f"DELETE FROM {name}")
                 for row in rows:
                     conn.execute(f"INSERT INTO {name} VALUES ({', '.join('?' * len(row))})", row)
+        else:
+            given = _in_backups(config, "SELECT tier || '-' || last FROM counters").union(shown.ids)
+            lost.reserve(store, given, 0 if shown.is_complete else _UNSEEN_IDS)
+            if forgetting.tombstones(store):  # what `forget` still owed was lost with the store
+                owed.add(store, [*owed.FOR_THE_SYNC, *(file.name for file in backups.existing(config))])
         vault.look_again(store)
 
 
 def _set_aside(config: Config) -> Path | None:
     """A damaged file may still hold something, so it is moved with its journal and never deleted."""
-    if not config.db.exists():
+    if not config.db.exists() or not config.db.stat().st_size:
+        backups.remove(config.db)
         return None
     kept = config.db.with_name(f"{config.db.name}.{label_now('damaged')}")
     with suppress(FileNotFoundError):
-        config.db.with_name(f"{config.db.name}-journal").replace(kept.with_name(f"{kept.name}-journal"))
+        backups.journal_of(config.db).replace(backups.journal_of(kept))
     return config.db.replace(kept)

@@ -1,8 +1,13 @@
 """What every backend takes, returns and raises."""
 
 import json
+import shutil
+import tempfile
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from memory_tiered.errors import MemoryTieredError
@@ -11,6 +16,15 @@ from memory_tiered.errors import MemoryTieredError
 OWN_PROMPT = "[memory-tiered request]"
 CALL_FOLDER_PREFIX = "memory-tiered-call"
 CALL_VARIABLE = "MEMORY_TIERED_CALL"
+_ABANDONED_SECONDS = 3600
+
+
+def remove_abandoned_calls() -> None:
+    """A night that is killed leaves the folder of its call, where the agent may have saved what it was sent."""
+    for folder in Path(tempfile.gettempdir()).glob(f"{CALL_FOLDER_PREFIX}-*"):
+        with suppress(OSError):
+            if abs(time.time() - folder.stat().st_mtime) > _ABANDONED_SECONDS:
+                shutil.rmtree(folder)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,5 @@
 """Whatever goes wrong during a night, the next one ends where an undisturbed night would have."""
 
-import ctypes
-import os
 import shutil
 import subprocess
 import sys
@@ -11,9 +9,9 @@ import pytest
 
 from memory_tiered.config import load_config
 from tests.support import nights
+from tests.support.modes import obey_modes
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs resource limits or folder modes")
-PR_CAPBSET_DROP, CAP_DAC_OVERRIDE = 24, 1
 
 
 @pytest.fixture
@@ -45,12 +43,6 @@ def test_a_full_disk(undisturbed, cli):
         assert "free space" in message
     cli("run")
     assert nights.outcome() == undisturbed
-
-
-def obey_modes():
-    """Root may write anywhere, until it gives that up."""
-    if os.geteuid() == 0 and sys.platform == "linux":
-        ctypes.CDLL(None).prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE, 0, 0, 0)
 
 
 @posix_only

@@ -12,6 +12,7 @@ from memory_tiered.report import Report
 from memory_tiered.storage import backups
 from memory_tiered.transfer import restoring
 from obsidian_sync import how_to_open, sync, writer
+from obsidian_sync.mirror import VaultError
 from tests.support import vault_checker
 from tests.support.stores import open_store
 
@@ -216,7 +217,7 @@ def test_a_sync_that_is_cut_short_is_made_good(world, filled, monkeypatch, files
         patch.setattr(writer, "write_if_changed", write_some)
         if not recorded:  # as after SIGKILL
             patch.setattr(vault, "record_files", lambda *_: None)
-        with pytest.raises(OSError, match="disk full"):
+        with pytest.raises(VaultError, match="disk full"):
             filled.sync()
     assert filled.sync().problems == []
     mended = filled.contents()
@@ -255,6 +256,10 @@ def test_notes_written_after_a_backup_are_no_edits_once_it_is_restored(world, fi
     restoring.restore(config, backup)
     assert filled.sync().problems == []
     assert world.get("L2-4").version == 1
+    if damaged:  # its note is all that is left of the new entry, so the person is asked first
+        filled.edit("Review", "[ ] No", "[x] No")
+        filled.sync()
+        filled.sync()
     assert filled.contents() == before
 
 

@@ -7,6 +7,7 @@ from dataclasses import asdict
 import click
 
 from memory_app.cli import common
+from memory_app.refresh import finish_forgetting
 from memory_tiered import opening
 from memory_tiered.api_types import Excerpt, Forgetting
 from memory_tiered.editing.author import Author
@@ -35,7 +36,7 @@ def command(
         _show(plan)
     erased = not dry_run and (yes or (not as_json and sys.stdin.isatty() and click.confirm("Erase this for good?")))
     if erased:
-        plan = forgetting.apply(opening.allow_writing(store), plan)
+        plan = finish_forgetting(store, forgetting.apply(opening.allow_writing(store), plan))
     if as_json:
         common.print_json({"erased": erased} | asdict(plan))
     elif erased or dry_run:
@@ -44,7 +45,8 @@ def command(
             common.say(f"  {place}")
     if not (erased or dry_run):
         raise RefusedError("Nothing was erased. Add --yes to go ahead.")
-    common.finish_edit(store)
+    if dry_run:
+        common.finish_edit(store)
 
 
 def _show(plan: Forgetting) -> None:

@@ -1,5 +1,7 @@
 import os
+import shutil
 from datetime import date, datetime, timedelta
+from unittest.mock import ANY
 
 import pytest
 
@@ -92,3 +94,94 @@ def test_a_restore_does_not_bring_back_what_was_forgotten(cli, home, store_is_da
     cli("restore", home / "outside.db", "--yes")
     assert texts(cli) == ["Use tabs in Go files"]
     assert b"zeppelin" not in load_config().db.read_bytes()
+
+
+@pytest.fixture
+def lose_store(cli):
+    """The store has L2-1 and is backed up. Calling this deletes it, and restores that backup."""
+    cli("add", "Use tabs in Go files")
+    (saved,) = cli.json("backup")
+
+    def lose():
+        load_config().db.unlink()
+        return cli("restore", saved, "--yes").stdout
+
+    return lose
+
+
+def note_of(entry_id):
+    (note,) = load_config().vault.rglob(f"*({entry_id}).md")
+    return note
+
+
+def answer(cli, reply):
+    (question,) = cli.json("review")
+    assert question["kind"] == "lost"
+    cli("answer", question["id"], reply, "--yes")
+    return question["quotes"]
+
+
+def test_an_entry_that_was_lost_with_the_store_keeps_its_id_and_its_note_and_is_offered_back(cli, lose_store):
+    cli("add", "Invoices are numbered by year", "--project", "shop", "--kind", "rule", "--expires", "2099-01-01")
+    before = cli.json("list")[-1]
+    note_of("L2-2").write_bytes(left := note_of("L2-2").read_bytes() + b"\nAsk Anna.\n")
+    assert "offers them back" in lose_store()
+    assert cli.json("add", "Deploy on Mondays")["id"] == "L2-3"
+    cli("run")
+    assert (note_of("L2-2").read_bytes(), b"Anna" in note_of("L2-3").read_bytes()) == (left, False)
+
+    assert answer(cli, "yes") == [{"source": "L2-2", "text": "Invoices are numbered by year"}]
+    assert before | {"key": ANY} in cli.json("list")
+    cli("change", "L2-2", "Invoices are numbered by month")
+    assert note_of("L2-2").read_bytes().endswith(b"Ask Anna.\n")
+
+
+@pytest.mark.parametrize("reply", ["no", "forget"])
+def test_a_lost_entry_that_is_not_wanted_goes(world, cli, lose_store, reply):
+    cli("add", "The zeppelin docks at nine")
+    cli("backup")
+    lose_store()
+    answer(cli, reply)
+    cli("run")
+    assert (cli.json("review"), list(load_config().vault.rglob("*(L2-2).md"))) == ([], [])
+    assert bool(world.holding("zeppelin")) == (reply == "no")
+
+
+def test_a_lost_entry_that_is_saved_again_is_no_longer_offered(cli, lose_store):
+    cli("add", "The zeppelin docks at nine")
+    lose_store()
+    cli("add", "The zeppelin docks at nine")
+    assert (cli.json("review"), list(load_config().vault.rglob("*(L2-2).md"))) == ([], [])
+
+
+def test_a_lost_entry_that_only_a_rule_file_shows_is_offered_back(cli, home, lose_store):
+    (home / ".claude").mkdir()
+    cli("install", "claude")
+    cli("pin", cli.json("add", "Invoices are numbered by year")["id"])
+    shutil.rmtree(load_config().vault)
+    lose_store()
+    assert cli.json("add", "Deploy on Mondays")["id"] == "L2-3"
+    answer(cli, "yes")
+    assert "[L2-2] Invoices are numbered by year" in (home / ".claude" / "CLAUDE.md").read_text(encoding="utf-8")
+
+
+def test_a_vault_that_is_not_mounted_during_the_restore_loses_nothing(world, cli, home, lose_store):
+    (home / "stick").mkdir()
+    world.configure(vault="~/stick/Memory")
+    cli("add", "Invoices are numbered by year")
+    (home / "stick").rename(home / "away")
+    lose_store()
+    assert cli.json("add", "Deploy on Mondays")["id"] == "L2-1002"
+    (home / "away").rename(home / "stick")
+    cli("sync")
+    assert answer(cli, "yes")[0]["source"] == "L2-2"
+
+
+def test_a_remark_on_an_entry_that_a_restore_takes_back_is_not_lost(cli):
+    cli("add", "Use tabs in Go files")
+    (saved,) = cli.json("backup")
+    cli("add", "Invoices are numbered by year")
+    note_of("L2-2").write_bytes(note_of("L2-2").read_bytes() + b"\nAsk Anna.\n")
+    cli("restore", saved, "--yes")
+    answer(cli, "no")
+    assert note_of("L2-2").read_bytes().endswith(b"Ask Anna.\n")
