@@ -6,6 +6,7 @@ import gc
 import os
 import sqlite3
 import sys
+from collections.abc import Callable
 from datetime import date
 
 from memory_query import primer, records, render, store
@@ -22,7 +23,7 @@ class UsageError(Exception):
     """The command line makes no sense."""
 
 
-def main(argv: list[str] | None = None) -> int:
+def main(argv: list[str] | None = None, connect: Callable[[str], sqlite3.Connection] = store.connect) -> int:
     if argv is None:
         gc.freeze()  # collecting the imported modules, now and at exit, would cost a tenth of the run
     for stream in (sys.stdout, sys.stderr):
@@ -31,7 +32,7 @@ def main(argv: list[str] | None = None) -> int:
         # Under a locale that is not UTF-8, Python leaves the bytes that it cannot decode as surrogates.
         given = [word.encode(errors="surrogateescape").decode(errors="replace") for word in sys.argv[1:]]
         words, options = _parse(given if argv is None else argv)
-        print("".join(line + "\n" for line in _run(words, options)), end="", flush=True)
+        print("".join(line + "\n" for line in _run(words, options, connect)), end="", flush=True)
     except (UsageError, store.QueryError) as error:
         print(f"memory_query: {render.one_line(str(error))}", file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 1
@@ -76,12 +77,12 @@ def _checked(name: str, value: str) -> str:
     return value.upper() if name == "--tier" else value
 
 
-def _run(words: list[str], options: dict[str, str]) -> list[str]:
+def _run(words: list[str], options: dict[str, str], connect: Callable[[str], sqlite3.Connection]) -> list[str]:
     if "--help" in options:
         with open(os.path.join(os.path.dirname(__file__), "usage.txt"), encoding="utf-8") as file:
             return file.read().splitlines()
     path = options.get("--db") or store.default_path()
-    conn = store.connect(path)
+    conn = connect(path)
     try:
         conn.execute("BEGIN")  # one view of the store, whatever a writer does meanwhile
         found, lines = _answer(conn, words[0], " ".join(words[1:]), options)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from memory_tiered import patterns
+from memory_tiered import patterns, query_entry
 from memory_tiered.errors import ConfigError, RefusedError
 from memory_tiered.files import read_text
 
@@ -81,6 +81,7 @@ class Config:
     embeddings: MeaningConfig = MeaningConfig()
     reranker: MeaningConfig = MeaningConfig()
     hermes_shared_chats: bool = False
+    seal_stamp: str = field(default="", compare=False)  # of the file that this was read from
     primer: int = 2500  # characters; 0 is off
 
     @property
@@ -128,6 +129,7 @@ def load_config(home: str | Path | None = None, db: str | Path | None = None) ->
     db = db or (None if home else os.environ.get("MEMORY_TIERED_DB"))
     folder = home_folder(home)
     file = folder / "config.yaml"
+    stamp = query_entry.seal_stamp(file)  # first, so that an edit made meanwhile does not pass for read
     try:
         settings = read_settings(read_text(file) if file.exists() else "", folder)
     except RefusedError as error:
@@ -135,7 +137,7 @@ def load_config(home: str | Path | None = None, db: str | Path | None = None) ->
     except ValueError as error:
         raise ConfigError(f"{file}: {error}") from None
     store = Path(db).expanduser().absolute() if db else folder / "memory.db"
-    return Config(home=folder, db=store, **{"vault": folder / "vault", **settings})
+    return Config(home=folder, db=store, seal_stamp=stamp, **{"vault": folder / "vault", **settings})
 
 
 def read_settings(text: str, home: Path) -> dict[str, Any]:

@@ -61,6 +61,7 @@ def allow_writing(store: Store) -> Store:
         store.read_only = False
         with database.explained(store.config.db):
             sealing.follow_config(store)
+            sealing.note_followed(store)
             # The prompt hook has no time to parse YAML.
             store.set_state("hermes_shared_chats", str(int(store.config.hermes_shared_chats)))
             store.set_state("primer", str(store.config.primer))

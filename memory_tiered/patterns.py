@@ -19,7 +19,7 @@ _QUOTES = "\"'`“”„‘’«»「」『』"
 _BRACKETS = ("()", "（）", "【】", "［］")
 _UNREADABLE = {
     r"\$[{(A-Za-z_]|%[A-Za-z_]+%": "has a variable, which the night would not know. Write the folder out",
-    r"\{.*\}": "has braces. Give each folder as an item of its own",
+    r"\{[^{}]*+\}": "has braces. Give each folder as an item of its own",
     r"^!": "opens with '!', but an item cannot be negated. List only what is meant",
     r"://|^\w+@[\w.-]+:": "is an address. Give the project's name or its folder",
     r"^\.\.?$|^\.\./": "depends on the working folder. Start it with ~/ or /",

@@ -26,11 +26,11 @@ TAG_PREFIX = "memory/"
 
 Value = str | int | bool | date | None
 
-_TEXT = re.compile(r"<!-- text\b[^>]*-->(.*?)<!-- /text -->", re.DOTALL)
+_TEXT_START = re.compile(r"<!-- text\b[^<>]*-->")
+_TEXT_END = "<!-- /text -->"
 _MARKER = re.compile(r"<!-- memory-tiered (\S+) (\w+) (\w+\.\w+) -->")
 _LABEL = re.compile(r"^\*\*([^*\n]+[:：])\*\*(?:(?<=：\*\*) )?", re.MULTILINE)
-_TICK_OR_TARGET = re.compile(r"\[(?:[xX]\]|\[[^\]|\n]*\|)")
-_EMPTY_ENDS = re.compile(r"\A(?:[> ]*\n)+|(?:\n[> ]*)+\Z")
+_TICK_OR_TARGET = re.compile(r"\[(?:[xX]\]|\[[^\]|\n]{0,300}+\|)")
 _LAYOUT = (string.punctuation + string.whitespace).encode()
 _KEY_BYTES = 4
 
@@ -103,11 +103,12 @@ def is_foreign(found: Note) -> bool:
 
 
 def _split_body(body: str) -> tuple[str | None, str]:
-    found = _TEXT.search(body)
-    if not found:
+    start = _TEXT_START.search(body)
+    text, end, rest = body[start.end() :].partition(_TEXT_END) if start else ("", "", "")
+    if not (start and end):
         return None, body
-    lines = "\n".join(line.rstrip(" \t") for line in found[1].strip().split("\n"))
-    return escaping.unescape(_LABEL.sub(r"\1", lines)), body[: found.start()] + body[found.end() :]
+    lines = "\n".join(line.rstrip(" \t") for line in text.strip().split("\n"))
+    return escaping.unescape(_LABEL.sub(r"\1", lines)), body[: start.start()] + rest
 
 
 def text_digest(text: str) -> str:
@@ -139,4 +140,10 @@ def added_passages(body: str, written_keys: bytes) -> list[str]:
     """The stretches of `body` that lie between the lines that we wrote."""
     runs = groupby(body.split("\n"), lambda line: bool(line_key(line)) and was_written(line, written_keys))
     passages = ("\n".join(lines) for is_ours, lines in runs if not is_ours)
-    return [_EMPTY_ENDS.sub("", passage) for passage in passages if line_key(passage)]
+    return [_trimmed(passage) for passage in passages if line_key(passage)]
+
+
+def _trimmed(passage: str) -> str:
+    lines = passage.split("\n")
+    filled = [place for place, line in enumerate(lines) if line.strip("> ")]
+    return "\n".join(lines[filled[0] : filled[-1] + 1])

@@ -29,7 +29,7 @@ def _setting(call: HookCall) -> str:
     """Parsing YAML takes longer than all else in the hook, so it is done once for each edit."""
     file, cached = os.path.join(call.home, "config.yaml"), os.path.join(call.cache, "seals")
     # It may be saved as UTF-16.
-    if not any(b"sealed" in line.partition(b"#")[0] for line in _read(file).replace(b"\0", b"").splitlines()):
+    if not any(b"seal" in line.partition(b"#")[0] for line in _read(file).replace(b"\0", b"").lower().splitlines()):
         return ""
     status = os.stat(file)
     stamp = f"{status.st_size}.{status.st_mtime_ns}.{status.st_ctime_ns}"

@@ -139,6 +139,12 @@ def follow_config(store: Store) -> None:
         _mark_followed(store)
 
 
+def note_followed(store: Store) -> None:
+    """Tell `memory_query` which config.yaml the store is in step with."""
+    if store.config.seal_stamp:
+        store.set_state(f"seal.config.{_home(store)}", store.config.seal_stamp)
+
+
 def follow_config_afresh(store: Store) -> None:
     """For projects that came in from elsewhere."""
     add_seals(store)

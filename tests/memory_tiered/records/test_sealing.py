@@ -1,6 +1,8 @@
 """A seal holds until the person takes it out of the list, and holds from the moment that it is written."""
 
 import json
+import subprocess
+import sys
 from contextlib import chdir
 
 import pytest
@@ -114,6 +116,53 @@ def test_a_new_seal_holds_for_search_before_anything_is_written(world):
         assert ("walrus" in told, "shop" in told) == (False, True)
     assert is_found(world.home / "clients/acme")
     assert world.files() == before
+
+
+def launch(world, *words):
+    command = [sys.executable, "-IS", world.folder / "bin/memory_query.py", *words]
+    return subprocess.run(command, capture_output=True, encoding="utf-8")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_new_seal_holds_for_memory_query_too(world, query, encoding):
+    world.add("The shop ledger is open.")
+    seal_acme(world, "other")
+    (world.folder / "config.yaml").write_text("sealed: ~/clients/*\n", encoding=encoding)
+    before = world.files()
+    for told in (launch(world, "search", "ledger"), query("search", "ledger")):
+        assert (told.stdout, told.returncode) == ("[L2-1] The shop ledger is open.\n", 0)
+    assert launch(world, "show", "L2-2").returncode == 1
+    with chdir(world.home / "clients/acme"):
+        assert "walrus" in launch(world, "search", "ledger").stdout
+    assert world.files() == before
+
+
+def test_memory_query_needs_the_installation_only_while_the_store_is_behind(world, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "executable", str(world.home / "gone"))
+        world.add("The shop ledger is open.")
+        seal_acme(world, "acme")
+    assert launch(world, "search", "ledger").stdout == "[L2-1] The shop ledger is open.\n"
+    world.configure(sealed=["acme", "shop"])
+    told = launch(world, "search", "ledger")
+    assert (told.stdout, told.returncode, "memory-tiered sync" in told.stderr) == ("", 1, True)
+
+
+@pytest.mark.parametrize("typed", ["sealed: $WORK/acme", "Sealed: acme", "seald: acme"])
+def test_memory_query_names_the_cause_while_the_seals_cannot_be_read(world, typed):
+    seal_acme(world)
+    (world.folder / "config.yaml").write_text(typed)
+    told = launch(world, "search", "ledger")
+    assert (told.stdout, told.returncode, "config.yaml" in told.stderr) == ("", 1, True)
+
+
+def test_the_check_for_a_new_seal_imports_nothing_slow(world):
+    seal_acme(world, "acme")
+    script = "from memory_tiered.query_entry import main; main('gone'); print(*set(sys.modules) - known)"
+    command = [sys.executable, "-c", f"import sys; known = set(sys.modules); {script}", "search", "ledger"]
+    loaded = set(subprocess.run(command, capture_output=True, text=True, check=True).stdout.split())
+    assert "memory_query.search" in loaded
+    assert loaded.isdisjoint({"re", "typing", "pathlib", "subprocess", "memory_tiered.config"})
 
 
 def inbox(world, file, *lines):
