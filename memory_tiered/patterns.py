@@ -32,6 +32,10 @@ def read(typed: str, key: str) -> list[str]:
     return [pattern for line in visible.splitlines() for pattern in _read_line(line.strip(), key)]
 
 
+def may_be_several(pattern: str) -> bool:
+    return bool(_BETWEEN.search(pattern))
+
+
 def _read_line(line: str, key: str) -> list[str]:
     if _is_on_disk(line):
         return [line]

@@ -1,6 +1,6 @@
 """Patterns of `sealed` and `exclude` that match nothing, and so protect nothing."""
 
-from memory_tiered import places
+from memory_tiered import patterns, places
 from memory_tiered.places import Place
 from memory_tiered.records import projects
 from memory_tiered.storage.store import Store, hashed
@@ -19,9 +19,10 @@ def problems(store: Store) -> list[str]:
     listed = {"sealed": store.config.sealed, "exclude": store.config.exclude}
     return [
         f"'{pattern}' under `{key}` in config.yaml matches no folder, project or session so far."
-        for key, patterns in listed.items()
-        for pattern in patterns
-        if not _matches(store, pattern)
+        for key, items in listed.items()
+        for pattern in items
+        # One that may be several is listed along with its parts, which speak for it.
+        if not _matches(store, pattern) and not patterns.may_be_several(pattern)
     ]
 
 

@@ -98,7 +98,7 @@ def test_a_star_covers_a_folder_that_is_linked_there(world):
 def test_a_pattern_that_matches_nothing_is_reported_by_the_night_and_by_doctor(world, key):
     world.talk("one", "The walrus ledger is late.", project="/gone/diary")
     (world.home / "unused").mkdir()
-    world.configure(**{key: ["~/cleints/*", "diary", "~/unused/*", "amce"]})
+    world.configure(**{key: ["~/cleints/*", "~/unused/*, diary", "amce"]})
     for _ in range(2):  # the second night reads no transcript
         problems = world.night("harvest")["harvest"].problems
         assert [problem.split("'")[1] for problem in problems] == ["~/cleints/*", "amce"]
