@@ -47,7 +47,7 @@ def locate(folder: str, remote: str | None = None, in_repository: bool | None = 
     if found and (exists or not remote or found.remote in (remote, None)):
         return found
     was_repository = bool(remote or in_repository)
-    if _is_too_wide(folder) or (not was_repository and (exists or in_repository is False)):
+    if is_too_wide(folder) or (not was_repository and (exists or in_repository is False)):
         return None
     if tree := worktree_around(folder):
         return Place((tree.main, tree.root) if tree.main else (tree.root,), remote)
@@ -57,13 +57,18 @@ def locate(folder: str, remote: str | None = None, in_repository: bool | None = 
 def worktree_around(folder: str) -> Worktree | None:
     """A tool's folder in a home holds the worktrees of every repository, so the home is not their checkout."""
     tree = worktrees.around(folder)
-    return None if tree and tree.main and _is_too_wide(tree.main) else tree
+    return None if tree and tree.main and is_too_wide(tree.main) else tree
 
 
 def repository_name(root: str) -> str:
     """What the path of a checkout or a worktree calls its repository."""
     tree = worktree_around(root)
     return (tree and tree.root == root and tree.repository) or root.rpartition("/")[2]
+
+
+def steps(root: str) -> list[str]:
+    """The lines of a checkout's reflog. Each has its time, so not even a clone shares one, as it does a commit."""
+    return _read(Path(root, ".git/logs/HEAD")).splitlines()
 
 
 def plain_remote(url: str) -> str | None:
@@ -80,14 +85,18 @@ def covering_folder(patterns: Iterable[str], folder: str) -> str | None:
 def covers(patterns: Iterable[str], folders: Iterable[str], name: str | None) -> bool:
     """A pattern is a folder or a project's name, with wildcards. A name with no folder is sought on the disk."""
     patterns, folders = tuple(patterns), tuple(folders)
-    # A second repository called "api" is named "zenith/api", and which of the two came first is chance.
-    names = {_folded(name or ""), _last(name or "")}
-    if any(fnmatchcase(each, _folded(pattern).rstrip("/")) for each in names for pattern in patterns):
+    if names_match(patterns, name or ""):
         return True
     if name and not folders:
         return _last(name) in map(_last, patterns) or bool(folders_called(patterns, name))
     globs = _globs(patterns)
     return any(_topmost(globs, folder) for folder in folders)
+
+
+def names_match(patterns: Iterable[str], name: str) -> bool:
+    # A second repository called "api" is named "zenith/api", and which of the two came first is chance.
+    names = {_folded(name), _last(name)}
+    return any(fnmatchcase(each, _folded(pattern).rstrip("/")) for pattern in patterns for each in names)
 
 
 def on_disk(pattern: str) -> list[str]:
@@ -135,14 +144,14 @@ def _last(path: str) -> str:
     return _folded(path).replace("\\", "/").rstrip("/").rpartition("/")[2]
 
 
-def _is_too_wide(folder: str) -> bool:
+def is_too_wide(folder: str) -> bool:
     """A home folder under git holds dotfiles; it does not make one project of all below it."""
     return folder == normal(Path.home()) or bool(_NEVER_A_PROJECT.fullmatch(folder))
 
 
 def _checkout_above(folder: str) -> Place | None:
     for root in upwards(folder) if os.path.isabs(folder) else ():
-        if os.path.exists(f"{root}/.git") and not _is_too_wide(root):
+        if os.path.exists(f"{root}/.git") and not is_too_wide(root):
             return _checkout(root)
     return None
 

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from memory_tiered import places
 from memory_tiered.prose.sentences import MAX_LESSON, sentences, size
 from memory_tiered.records import projects
 from memory_tiered.storage.store import Store
@@ -45,7 +44,7 @@ def _global_files(env: Mapping[str, str]) -> Iterator[RuleFile]:
 
 def _of_project(store: Store, env: Mapping[str, str], project: str) -> Iterator[RuleFile]:
     roots = projects.roots(store, project)
-    if places.covers(store.config.exclude, roots, project):
+    if projects.covers(store, store.config.exclude, roots, project):
         return
     # Worktrees hold older and newer copies of the same files, so only the main checkout is read.
     for root in map(Path, sorted(filter(os.path.isdir, roots), key=len)[:1]):

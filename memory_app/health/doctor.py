@@ -1,6 +1,7 @@
 """Health checks. Each finding names its remedy, and carries a fix where one is safe."""
 
 import os
+import shlex
 import stat
 import sys
 import time
@@ -18,6 +19,7 @@ from memory_app.night import scheduling
 from memory_tiered.config import Config
 from memory_tiered.errors import MemoryTieredError
 from memory_tiered.forget import owed
+from memory_tiered.identity import renamed
 from memory_tiered.report import Report
 from memory_tiered.storage import backups, database, upkeep
 from memory_tiered.storage.store import Store
@@ -44,6 +46,7 @@ def examine(store: Store) -> list[Finding]:
         "vault": _vault,
         "seals": seals.findings,
         "forget": _unreached,
+        "projects": _renamed,
         "schedule": scheduling.checks,
         "agents": agent_checks,
         "night": night_findings,
@@ -120,6 +123,12 @@ def _unreached(store: Store) -> Iterator[Finding]:
     if places := sorted(owed.read(store).places - {owed.UNTOLD}):
         problem = f"What was forgotten may still be in: {', '.join(places)}."
         yield Finding("forget", problem, "`memory-tiered sync` tries again, and says what is in the way.")
+
+
+def _renamed(store: Store) -> Iterator[Finding]:
+    for project, folder in renamed.suspected(store):
+        problem = f"The folder of {project} is gone, so its lessons are not given. It may now be {folder}."
+        yield Finding("projects", problem, f"If so: `memory-tiered projects link {shlex.join([folder, project])}`.")
 
 
 def _expiring(store: Store) -> Iterator[Finding]:

@@ -43,7 +43,9 @@ def check_may_volunteer_for(store: Store, project: str) -> None:
     """An agent that has to name its project is held to `exclude` as if the server ran there."""
     if projects.is_path(project):
         Author("agent", folder=project).check_may_volunteer(store)
-    elif places.covers(store.config.exclude, projects.roots(store, projects.find(store, project) or project), project):
+    elif projects.covers(
+        store, store.config.exclude, projects.roots(store, projects.find(store, project) or project), project
+    ):
         raise RefusedError("Not saved: that project is left out of the memory. Save only what the user asks you to.")
 
 

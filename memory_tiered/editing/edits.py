@@ -7,6 +7,7 @@ from typing import Literal
 from memory_tiered.clock import check_start, read_day
 from memory_tiered.editing.author import Author
 from memory_tiered.errors import NotFoundError, RefusedError
+from memory_tiered.identity import merging
 from memory_tiered.records import entries, evidence, versions
 from memory_tiered.records.entries import Action, Entry, content_of
 from memory_tiered.storage.store import Store
@@ -95,23 +96,7 @@ def merge(store: Store, author: Author, keep_id: str, other_id: str, *, expect: 
     with store.write():
         keep, other = _editable(store, author, keep_id, expect), _editable(store, author, other_id, None)
         _check_mergeable(keep, other)
-        for quote in evidence.quotes(store, other.id):
-            evidence.cite(store, keep.id, quote.turn, quote.quote)
-        if keep.tier == "L3":
-            evidence.rest_on(store, keep.id, {*keep.sources, *other.sources})
-        principles = evidence.dependants(store, other.id)
-        versions.revise(
-            store,
-            other.id,
-            "merge",
-            author.actor,
-            status="merged",
-            merged_into=keep.id,
-            pinned=False,
-            date=store.today(),
-        )
-        for principle in principles:
-            evidence.rest_on(store, principle, {*entries.get(store, principle).sources, keep.id} - {other.id})
+        merging.absorb(store, keep, other, author.actor)
         return versions.revise(
             store,
             keep.id,

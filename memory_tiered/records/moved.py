@@ -38,11 +38,11 @@ def _guesses(store: Store, project: str) -> Iterator[str]:
 
 def may_be(store: Store, project: str, folder: str) -> bool:
     """Whether a folder is there, and nothing says that it is another project."""
-    if not os.path.isdir(folder) or projects.known_at(store, Place((folder,), on_disk=True)):
+    if not os.path.isdir(folder) or projects.known_at(store, Place((folder,), on_disk=True)) not in (None, project):
         return False
     place = places.locate(folder)
     remote = place.remote if place and folder in place.roots else None
-    (known,) = store.conn.execute("SELECT remote FROM projects WHERE name = ?", (project,)).fetchone()
+    known = projects.remote(store, project)
     return not (remote and known) or remote == known
 
 

@@ -8,8 +8,10 @@ from memory_query.store import projects_expecting
 from memory_tiered import places
 from memory_tiered.places import Place
 from memory_tiered.records import vault
-from memory_tiered.storage.store import Store
+from memory_tiered.storage.store import Store, hashed
 from memory_tiered.text.cleaning import clean, one_line
+
+NO_STEP = "none"  # a checkout with no commit yet
 
 
 def names(store: Store) -> list[str]:
@@ -19,6 +21,11 @@ def names(store: Store) -> list[str]:
 def roots(store: Store, project: str) -> list[str]:
     rows = store.conn.execute("SELECT path FROM project_roots WHERE project = ? ORDER BY path", (project,))
     return [row[0] for row in rows]
+
+
+def remote(store: Store, project: str) -> str | None:
+    row = store.conn.execute("SELECT remote FROM projects WHERE name = ?", (project,)).fetchone()
+    return row[0] if row else None
 
 
 def is_sealed(store: Store, project: str | None) -> bool:
@@ -41,11 +48,25 @@ def add_former_name(store: Store, name: str, project: str) -> None:
     store.conn.execute("INSERT OR REPLACE INTO former_names VALUES (?, ?)", (name, project))
 
 
+def add_remote(store: Store, address: str, project: str) -> None:
+    """A project that has a remote keeps it, and is known by this one too."""
+    store.conn.execute("UPDATE projects SET remote = ? WHERE name = ? AND remote IS NULL", (address, project))
+    if by_remote(store, address) != project:
+        add_former_name(store, address, project)
+
+
 def covers(store: Store, patterns: Iterable[str], folders: Iterable[str], project: str | None) -> bool:
     """A pattern that names a project goes on covering it under a new name."""
-    patterns = tuple(patterns)
-    former = former_names(store, project) if patterns else ()
-    return places.covers(patterns, folders, project) or any(places.covers(patterns, (), name) for name in former)
+    patterns, folders = tuple(patterns), tuple(folders)
+    if not patterns:
+        return False
+    if places.covers(patterns, folders, project):
+        return True
+    called = [*filter(None, [project]), *former_names(store, project)]
+    # Where only a tool's worktrees are known, the name alone can tell that a pattern means their checkout.
+    if all((tree := places.worktree_around(folder)) and not tree.main for folder in folders):
+        return any(places.covers(patterns, (), name) for name in called)
+    return any(places.names_match(patterns, name) for name in called)
 
 
 def is_path(name: str) -> bool:
@@ -101,8 +122,45 @@ def known_at(store: Store, place: Place) -> str | None:
         root = row.fetchone()
         if root and (path in place.roots or not (root["guessed"] or (place.remote and root["remote"]))):
             return str(root["name"])
-    expecting = [] if place.on_disk else projects_expecting(conn, place.roots[0])
+    if place.on_disk:
+        return _moved_to(store, place.roots[0])
+    expecting = projects_expecting(conn, place.roots[0])
     return expecting[0]["name"] if len(expecting) == 1 and not (place.remote and expecting[0]["remote"]) else None
+
+
+def linked_above(store: Store, folder: str) -> str | None:
+    """The project of a folder outside any repository. Only `projects link` gives it one."""
+    for path in places.upwards(folder):
+        row = store.conn.execute("SELECT project FROM project_roots WHERE path = ? AND NOT guessed", (path,)).fetchone()
+        if row and os.path.isdir(path):
+            return str(row[0])
+    return None
+
+
+def note_last_steps(store: Store, roots: Iterable[str]) -> None:
+    """By its last step a checkout is known in another folder, even if it has no remote."""
+    for root in roots:
+        if os.path.isdir(f"{root}/.git"):
+            steps = places.steps(root)
+            store.set_state(_step_key(root), hashed(steps[-1]) if steps else NO_STEP)
+
+
+def last_steps(store: Store, project: str) -> dict[str, str]:
+    """For each root that was seen on this disk."""
+    return {root: step for root in roots(store, project) if (step := store.state(_step_key(root)))}
+
+
+def _step_key(root: str) -> str:
+    return f"step.{hashed(root)}"
+
+
+def _moved_to(store: Store, root: str) -> str | None:
+    """A checkout that is still in its place was copied and not moved, perhaps as a template."""
+    taken = set(map(hashed, places.steps(root)))
+    rows = store.conn.execute("SELECT path, project FROM project_roots").fetchall() if taken else []
+    found = {path: project for path, project in rows if store.state(_step_key(path)) in taken}
+    is_sure = len(set(found.values())) == 1 and not any(os.path.exists(f"{path}/.git") for path in found)
+    return str(found.popitem()[1]) if is_sure else None
 
 
 def is_wanted(store: Store, folder: str | None, place: Place | None, name: str | None = None) -> bool:
@@ -119,26 +177,31 @@ def is_covered(
         known = known_at(store, place)
         folders += [*place.roots, *(roots(store, known) if known else ())]
         name = known or places.repository_name(place.roots[0])
-    elif name and not folder and (known := find(store, name)):
-        folders, name = roots(store, known), known
+    elif known := linked_above(store, folder) if folder else name and find(store, name):
+        folders, name = [*folders, *roots(store, known)], known
     return covers(store, patterns, folders, name)
 
 
 def ensure(store: Store, place: Place) -> str:
     """The project of a place, made if it is new."""
-    with store.write() as conn:
+    with store.write():
         name = known_at(store, place) or ensure_named(store, _free_name(store, place))
-        conn.execute("UPDATE projects SET remote = ? WHERE name = ? AND remote IS NULL", (place.remote, name))
-        for root in place.roots:
-            if not place.guessed:
-                _absorb_inside(store, root, name)
-            conn.execute(
-                "INSERT INTO project_roots VALUES (?1, ?2, ?3)"
-                " ON CONFLICT (path) DO UPDATE SET project = ?2, guessed = guessed AND ?3",
-                (root, name, place.guessed),
-            )
-        expect_worktrees(store, name, place.roots)
+        for root in () if place.guessed else place.roots:
+            _absorb_inside(store, root, name)
+        add_place(store, place, name)
     return name
+
+
+def add_place(store: Store, place: Place, project: str) -> None:
+    with store.write() as conn:
+        conn.execute("UPDATE projects SET remote = ? WHERE name = ? AND remote IS NULL", (place.remote, project))
+        conn.executemany(
+            "INSERT INTO project_roots VALUES (?1, ?2, ?3)"
+            " ON CONFLICT (path) DO UPDATE SET project = ?2, guessed = guessed AND ?3",
+            [(root, project, place.guessed) for root in place.roots],
+        )
+        expect_worktrees(store, project, place.roots)
+        note_last_steps(store, place.roots if place.on_disk else ())
 
 
 def expect_worktrees(store: Store, project: str, roots: Iterable[str]) -> None:

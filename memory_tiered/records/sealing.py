@@ -21,7 +21,8 @@ def project_for(store: Store, folder: str, place: Place | None) -> str | None:
     if top and not (place and places.covers(store.config.sealed, place.roots, None)):
         # A sealed folder is a project of its own, whether it is outside any repository or part of one.
         place = Place((top,), on_disk=True, guessed=True)
-    return _seal_if_covered(store, projects.ensure(store, place)) if place else None
+    project = projects.ensure(store, place) if place else projects.linked_above(store, folder)
+    return project and _seal_if_covered(store, project)
 
 
 def project_named(store: Store, name: str) -> str:

@@ -29,7 +29,7 @@ def problems(store: Store) -> list[str]:
 def _matches(store: Store, pattern: str) -> bool:
     if store.state(_key(pattern)) or places.on_disk(pattern[:-1] if pattern.endswith("/*") else pattern):
         return True
-    if any(places.covers([pattern], projects.roots(store, name), name) for name in projects.names(store)):
+    if any(projects.covers(store, [pattern], projects.roots(store, name), name) for name in projects.names(store)):
         return True
     rows = store.conn.execute("SELECT DISTINCT folder FROM sessions WHERE folder IS NOT NULL")
     return places.covers([pattern], [row[0] for row in rows], None)

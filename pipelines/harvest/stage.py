@@ -9,8 +9,9 @@ from functools import partial
 from memory_tiered import places
 from memory_tiered.clock import to_time
 from memory_tiered.config import Config
+from memory_tiered.identity import joining, renamed
 from memory_tiered.places import Place
-from memory_tiered.records import archiving, joining, projects, rewinding, runs, sealing, sessions, unmatched
+from memory_tiered.records import archiving, projects, rewinding, runs, sealing, sessions, unmatched
 from memory_tiered.records.repeats import without_secrets
 from memory_tiered.records.runs import Reading
 from memory_tiered.report import Report
@@ -51,6 +52,7 @@ def harvest_transcripts(store: Store, report: Report, found: Iterable[Transcript
         report.counts["partial coverage, transcripts not fully read"] += bool(problems)
         for problem in problems:
             report.problem(problem)
+    renamed.follow(store)
     if joined := joining.join_all(store):
         report.counts["projects joined"] += joined
     return harvester.has_found

@@ -1,7 +1,7 @@
 -- What shows that two folders are one repository. Only hashes, so that there is no text here to forget.
 CREATE TABLE project_clues (
     entry TEXT NOT NULL REFERENCES entries ON DELETE CASCADE,   -- the session that showed it
-    kind  TEXT NOT NULL,                -- remote, checkout (another folder of the repository) or first_commit
+    kind  TEXT NOT NULL,                -- remote, or checkout (another folder of the repository)
     mark  TEXT NOT NULL,
     PRIMARY KEY (entry, kind, mark)
 ) WITHOUT ROWID;

@@ -10,7 +10,8 @@ from functools import cached_property
 from itertools import permutations
 
 from memory_tiered import places
-from memory_tiered.records import merging, projects
+from memory_tiered.identity import merging
+from memory_tiered.records import projects
 from memory_tiered.storage.store import Store, hashed
 
 # Names that unrelated repositories give their folders and files.
@@ -35,9 +36,8 @@ class _Repository:
     roots: list[str]
     sessions: int = 0
     files: set[str] = field(default_factory=set)
-    remote: str | None = None  # a mark, as are the next two
+    remote: str | None = None  # a mark, as are the checkouts
     checkouts: set[str] = field(default_factory=set)
-    first_commits: set[str] = field(default_factory=set)
 
     @cached_property
     def labels(self) -> set[str]:
@@ -63,7 +63,7 @@ class _Repository:
 
     @cached_property
     def own_files(self) -> set[str]:
-        return set(filter(_is_telling, self.files))
+        return set(filter(is_telling, self.files))
 
 
 def note(store: Store, entry_id: str, kind: str, values: Iterable[str]) -> None:
@@ -108,7 +108,7 @@ def _repositories(store: Store) -> list[_Repository]:
         if kind == "remote":
             known[project].remote = mark
         else:
-            (known[project].checkouts if kind == "checkout" else known[project].first_commits).add(mark)
+            known[project].checkouts.add(mark)
     for row in rows:
         if row["remote"]:
             known[row["name"]].remote = hashed(row["remote"])
@@ -143,7 +143,7 @@ def _alike(known: list[_Repository]) -> Iterator[tuple[_Repository, _Repository]
     groups = defaultdict(list)
     for each in known:
         words = {re.split(r"[-_.]", label)[0] for label in each.labels}
-        for key in sorted({*words, *each.marks, *each.checkouts, *each.first_commits, each.remote or each.name}):
+        for key in sorted({*words, *each.marks, *each.checkouts, each.remote or each.name}):
             groups[key].append(each)
     return iter(dict.fromkeys(pair for group in groups.values() for pair in permutations(group, 2)))
 
@@ -155,8 +155,7 @@ def _may_be_one(candidates: list[_Repository], by_name: bool) -> bool:
 
 
 def _is_shown_by_git(a: _Repository, b: _Repository) -> bool:
-    is_moved = a.is_gone and not a.first_commits.isdisjoint(b.first_commits)
-    return bool(a.remote and a.remote == b.remote) or is_moved or (b.is_gone and not a.checkouts.isdisjoint(b.marks))
+    return bool(a.remote and a.remote == b.remote) or (b.is_gone and not a.checkouts.isdisjoint(b.marks))
 
 
 def _is_same_path(stray: _Repository, other: _Repository) -> bool:
@@ -194,7 +193,7 @@ def _has_stock_name(file: str) -> bool:
     return _is_stock(file.casefold().rpartition("/")[2].lstrip(".").partition(".")[0])
 
 
-def _is_telling(file: str) -> bool:
+def is_telling(file: str) -> bool:
     """Files at the top, in hidden folders or with stock names are alike in all repositories of a kind."""
     return "/" in file and not re.match(r"[./~]|.:", file) and not _has_stock_name(file)
 

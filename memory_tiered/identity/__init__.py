@@ -1,0 +1,1 @@
+"""Keeping one repository one project, whatever becomes of its folders."""
