@@ -7,13 +7,36 @@ from pathlib import Path
 from memory_tiered import places
 from memory_tiered.places import Place
 from memory_tiered.records import projects
-from memory_tiered.storage.store import Store
+from memory_tiered.storage.store import Store, hashed
 
 
 def is_lost(store: Store, project: str) -> bool:
     """Whether it had folders, and none is where it was."""
     roots = projects.roots(store, project)
     return bool(roots) and not any(os.path.isdir(root) and places.normal(root) == root for root in roots)
+
+
+def note_present(store: Store, project: str) -> None:
+    if projects.roots(store, project) and not is_lost(store, project):
+        store.set_state(_present_key(project), "1")
+
+
+def take_losses(store: Store) -> Iterator[str]:
+    """A line, once, for each sealed project whose folder has gone. It may lie where no pattern covers it."""
+    for name in projects.names(store):
+        if not projects.is_sealed(store, name):
+            continue
+        note_present(store, name)
+        if is_lost(store, name) and store.state(_present_key(name)):
+            store.set_state(_present_key(name), "")
+            yield (
+                f"The folder of the sealed project {name} is gone, and what is stored stays sealed."
+                " If it has moved, see that `sealed` in config.yaml covers its new place."
+            )
+
+
+def _present_key(project: str) -> str:
+    return f"seal.present.{hashed(project)}"
 
 
 def with_home(store: Store) -> dict[str, str]:

@@ -266,6 +266,7 @@ def _seal(store: Store, project: str) -> None:
     listed = [each for each in store.config.sealed if hashed(each) in earlier or covers([each])]
     store.set_state(_reasons_key(store, project), " ".join(map(hashed, listed)))
     _set_holders(store, project, _holders(store, project) | {_home(store)})
+    moved.note_present(store, project)
     # One that is known only by name is to be found from inside its folder.
     found = [] if roots else places.folders_called(store.config.sealed, project)
     if len(found) == 1 and moved.may_be(store, project, found[0]):

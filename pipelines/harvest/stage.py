@@ -11,7 +11,7 @@ from memory_tiered.clock import to_time
 from memory_tiered.config import Config
 from memory_tiered.identity import joining, renamed
 from memory_tiered.places import Place
-from memory_tiered.records import archiving, projects, rewinding, runs, sealing, sessions, unmatched
+from memory_tiered.records import archiving, moved, projects, rewinding, runs, sealing, sessions, unmatched
 from memory_tiered.records.repeats import without_secrets
 from memory_tiered.records.runs import Reading
 from memory_tiered.report import Report
@@ -29,6 +29,8 @@ def harvest(store: Store, report: Report) -> None:
     for line in sealing.take_news(store):
         report.problem(line)
     found = harvest_transcripts(store, report, find_transcripts(store.config, os.environ))
+    for line in moved.take_losses(store):
+        report.problem(line)
     for problem in unmatched.problems(store):
         report.problem(f"{problem} {unmatched.REMEDY}")
     if found is not None:

@@ -68,6 +68,18 @@ def test_a_seal_follows_a_folder_that_moved_along_with_its_pattern(world):
     assert (is_found(world.home), is_found(world.home / "customers/acme")) == (False, True)
 
 
+def test_the_night_says_once_that_a_sealed_folder_has_gone(world):
+    folder = world.home / "clients/acme"
+    folder.mkdir(parents=True)
+    world.configure(sealed=["~/clients/*"])
+    world.add("The walrus ledger closes at noon.", project=str(folder))
+    folder.rename(world.home / "elsewhere")
+    (problem,) = world.night("harvest")["harvest"].problems
+    assert "sealed project acme is gone" in problem
+    assert world.night("harvest")["harvest"].problems == []
+    assert not is_found(world.home)
+
+
 def test_another_client_s_folder_of_the_same_name_does_not_inherit_the_text(world):
     seal_acme(world, "~/clients/*")
     (world.home / "clients/acme").rename(world.home / "clients/old")

@@ -13,6 +13,7 @@ from memory_tiered.errors import RefusedError
 from memory_tiered.records import entries
 from memory_tiered.storage.store import hashed
 from memory_tiered.text.guard import MAX_ENTRY_LENGTH
+from obsidian_sync import note as vault_note
 from pipelines.importers import claude_memory, codex_memories, hermes_memory, markdown
 from tests.support.commands import attempt
 from tests.support.paths import ROOT
@@ -188,3 +189,9 @@ def test_a_long_run_of_one_thing_is_read(write, unit):
     for text in (unit * count, f"---\ntags: '{unit * count}'\n---\nA"):
         found = list(markdown.read(write("a.md", f"{text}.")))
         assert all(isinstance(each, RefusedError) or len(each.text) <= MAX_ENTRY_LENGTH for each in found)
+
+
+@pytest.mark.parametrize("unit", ["[", "<!-- text", "<!-- text -->", "\n", "> \n"])
+def test_so_is_one_in_a_note_of_the_vault(unit):
+    text = f"a{unit * 100_000}a"
+    assert vault_note.added_passages(vault_note.parse(text).body, b"") == [text]
