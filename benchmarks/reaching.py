@@ -32,10 +32,14 @@ def lines(context: str) -> list[str]:
     return re.findall(r"^\[L\d-\d+\] .*", context, re.MULTILINE)
 
 
-def replay(home: Home, session: str, folder: str, happened: Sequence[Event]) -> Replayed:
-    # A night that the hook started would learn in the middle of the measure.
+def hold_nights(home: Home) -> None:
+    """A night that the hook started would learn in the middle of the measure."""
     (home.memory / "cache").mkdir(exist_ok=True)
     (home.memory / "cache" / "night-started").touch()
+
+
+def replay(home: Home, session: str, folder: str, happened: Sequence[Event]) -> Replayed:
+    hold_nights(home)
     start = {"session_id": session, "cwd": folder, "hook_event_name": "SessionStart", "source": "startup"}
     printed = home.run("memory_hook", "claude", input=json.dumps(start))
     primer = json.loads(printed)["hookSpecificOutput"]["additionalContext"] if printed else ""

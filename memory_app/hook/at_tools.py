@@ -6,7 +6,7 @@ from memory_app.hook import choosing, frame, gate, triggers
 from memory_app.hook.choosing import Offer
 from memory_app.hook.given import Given
 from memory_app.hook.protocol import HookCall
-from memory_app.hook.tool_call import ToolCall
+from memory_app.hook.tool_call import ToolUse
 from memory_query.query import read_terms
 from memory_query.search import Hit
 
@@ -14,7 +14,7 @@ _REASONS = {"command": "command", "path": "edit", "error": "failure"}
 _MOST_WAYS_ROUND = 2
 
 
-def context(conn: sqlite3.Connection, call: HookCall, tool: ToolCall, met: list[sqlite3.Row]) -> str:
+def context(conn: sqlite3.Connection, call: HookCall, tool: ToolUse, met: list[sqlite3.Row]) -> str:
     """`met` holds the triggers that the call meets."""
     here = choosing.project_at(conn, call.folder)
     offers = [choosing.offer(row, _REASONS[sort], here) for sort, row in triggers.lessons(conn, met, here)]
@@ -38,7 +38,7 @@ def context(conn: sqlite3.Connection, call: HookCall, tool: ToolCall, met: list[
     return text
 
 
-def _ways_round(conn: sqlite3.Connection, tool: ToolCall, here: str | None) -> list[Offer]:
+def _ways_round(conn: sqlite3.Connection, tool: ToolUse, here: str | None) -> list[Offer]:
     """For an error that is no lesson's trigger, the lessons that tell of it in their text."""
     said = "\n".join(line for line in tool.output.splitlines() if not line.startswith("Exit code "))
     terms = read_terms(conn, choosing.ends_of(said))

@@ -54,7 +54,7 @@ def _from_store(call: HookCall, *, at_tool: bool) -> str:
 def _at_tool(conn: sqlite3.Connection, call: HookCall) -> str:
     from memory_app.hook import triggers
 
-    tool = tool_call.ToolCall(call)
+    tool = tool_call.ToolUse(call)
     met = triggers.found(conn, tool)
     if not ((met or tool.failed) and _may_read(conn, call)):
         return ""

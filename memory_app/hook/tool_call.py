@@ -15,7 +15,7 @@ _SEPARATORS = ";|&()`\n"
 _LEADS = {"sudo", "time", "timeout", "env", "exec", "nohup", "xargs", "if", "then", "else", "do", "!", "{"}
 
 
-class ToolCall:
+class ToolUse:
     """`steps` holds the words of each simple command. `output` is all that is known of a call that may have failed."""
 
     def __init__(self, call: HookCall) -> None:

@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 
-from memory_app.hook.tool_call import ToolCall
+from memory_app.hook.tool_call import ToolUse
 
 # A command or a path that more lessons mention is part of the furniture: it does not say which of them is needed.
 _MOST_MENTIONS = 2
@@ -19,7 +19,7 @@ _LESSON = """SELECT id, version, text, flagged, project, kind, pinned, evidence_
              FROM reaching WHERE id = ?"""
 
 
-def found(conn: sqlite3.Connection, call: ToolCall) -> list[sqlite3.Row]:
+def found(conn: sqlite3.Connection, call: ToolUse) -> list[sqlite3.Row]:
     """The triggers that the call meets, in any project."""
     return [*_errors(conn, call), *_commands(conn, call.steps), *_paths(conn, call)] if _are_kept(conn) else []
 
@@ -64,7 +64,7 @@ def _look_up(conn: sqlite3.Connection, sort: str, words: list[str], test: str, t
     return conn.execute(_FOUND.format(test), {"sort": sort, "words": listed, "text": text}).fetchall() if plain else []
 
 
-def _errors(conn: sqlite3.Connection, call: ToolCall) -> list[sqlite3.Row]:
+def _errors(conn: sqlite3.Connection, call: ToolUse) -> list[sqlite3.Row]:
     if not call.output or (not call.failed and all(step[0] in _LOOKERS or step[0] == "cd" for step in call.steps)):
         return []
     text = call.output.lower()
@@ -90,7 +90,7 @@ def _runs(step: list[str], trigger: sqlite3.Row) -> bool:
     return program not in _LOOKERS and plain[: len(wanted)] == wanted[: max(len(plain), 1)]
 
 
-def _paths(conn: sqlite3.Connection, call: ToolCall) -> Iterator[sqlite3.Row]:
+def _paths(conn: sqlite3.Connection, call: ToolUse) -> Iterator[sqlite3.Row]:
     """A mention of the working folder, or of one above it, says nothing of any one file."""
     above = call.folder.split("/")
     for path in call.paths:
