@@ -31,7 +31,7 @@ def offer_back(store: Store, page: str, found: note.Note) -> bool:
     is_wanted = found.own or lost.store_was_lost(store)
     if is_wanted and shown.get("status") == "current" and shown.get("kind") != "draft":
         offering.offer(store, page, found.text or "", shown)
-    return bool(found.own) or offering.answer_to(store, page) == "open"
+    return bool(found.own) or offering.answer_to(store, page) in ("open", "never")
 
 
 def clear_earlier(catalog: Catalog, root: Path, store_key: str, current: Folder) -> list[str]:

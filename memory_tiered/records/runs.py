@@ -58,6 +58,11 @@ def stage_runs(store: Store, stage: str | None = None) -> list[StageRun]:
     return [StageRun(**dict(row) | {name: json.loads(row[name]) for name in ("counts", "problems")}) for row in rows]
 
 
+def last_start(store: Store) -> str:
+    """The latest time at which a recorded stage started, or "" if none has."""
+    return str(store.conn.execute("SELECT coalesce(max(started), '') FROM stage_runs").fetchone()[0])
+
+
 def latest_runs(store: Store) -> dict[str, StageRun]:
     return {run.stage: run for run in reversed(stage_runs(store))}
 

@@ -67,6 +67,7 @@ EFFECTS: dict[str, Words] = {
     ),
     "take_note": ("give {entry} the note's text", "用笔记的内容更新 {entry}", "заменить текст {entry} текстом заметки"),
     "bring_back": ("bring {entry} back", "恢复 {entry}", "вернуть {entry}"),
+    "leave_out": ("do without {entry}", "不再保留 {entry}", "обойтись без {entry}"),
     "save": ("save it", "记下来", "сохранить"),
     "save_text": ("save your text instead", "改为记下你写的内容", "сохранить ваш текст"),
     "forget": ("erase {entry} for good", "彻底删除 {entry}", "стереть {entry} навсегда"),
@@ -93,7 +94,7 @@ KINDS = {
             "你恢复的备份里没有这一条。要找回它吗？",
             "В восстановленной копии нет этой записи. Вернуть её?",
         ),
-        {"yes": "bring_back", "no": "nothing", "forget": "forget"},
+        {"yes": "bring_back", "no": "leave_out", "forget": "forget"},
     ),
     "conflict": Kind(
         (

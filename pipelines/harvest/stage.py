@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from functools import partial
 
 from memory_tiered import places
-from memory_tiered.clock import to_time
+from memory_tiered.clock import is_ahead, to_time
 from memory_tiered.config import Config
 from memory_tiered.identity import joining, renamed
 from memory_tiered.places import Place
@@ -22,6 +22,7 @@ from pipelines.harvest.sources import READER_VERSION, find_transcripts
 from pipelines.harvest.sources.base import Problem, Transcript
 
 _EMPTY = "harvest.empty"
+_LONG_BREAK = timedelta(days=90)
 _PROBLEMS_KEPT = 5  # for one transcript
 
 
@@ -90,9 +91,12 @@ def _redate(store: Store, session: Session) -> None:
     """
     now, far = store.now(), to_time(store.clock() + timedelta(days=1))
     latest = to_time(datetime.fromisoformat(store.today()))
+    # If an earlier night ran later than now, it may be this clock that is wrong, and a date once changed stays so.
+    last = runs.last_start(store)
+    trusted = to_time(datetime.fromisoformat(last) + _LONG_BREAK) if is_ahead(last, store.today()) else now
     events: list[Message | Recall] = [*session.messages, *session.recalls]
     for event in events:
-        if event.time > now:
+        if event.time > trusted:
             event.time = latest if event.time > far else now
         latest = max(latest, event.time)
 

@@ -98,6 +98,16 @@ def test_a_clock_that_is_behind_brings_nothing_back_and_costs_one_backup(world):
     assert backups.existing(world.store.config)[-1].name == "memory-2026-03-09.db"
 
 
+def test_a_clock_that_is_behind_does_not_date_the_sessions(world):
+    world.move_to("2026-03-01")
+    world.night("harvest")
+    for wrong, day in (("2016-01-01", "2026-03-02"), ("2016-01-02", "2026-03-03")):
+        world.talk(day, f"Tidy the report of {day}.", "Done.", day=day)
+        world.move_to(wrong)
+        world.night("harvest")
+    assert [session.date for session in world.entries("L1")] == ["2026-03-02", "2026-03-03"]
+
+
 def test_a_backup_made_by_hand_after_the_night_is_the_newest(world):
     world.add(FREEZE)
     world.night("backup")
