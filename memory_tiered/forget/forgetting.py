@@ -9,7 +9,7 @@ from memory_tiered.api_types import Forgetting
 from memory_tiered.config import Config
 from memory_tiered.editing.author import Author
 from memory_tiered.errors import RefusedError
-from memory_tiered.forget import copies, lost, owed, twins
+from memory_tiered.forget import copies, owed, twins
 from memory_tiered.forget.erasing import erase
 from memory_tiered.forget.planning import keys_of, plan_for_entry, plan_for_project
 from memory_tiered.forget.scope import column
@@ -33,12 +33,6 @@ def apply(store: Store, plan: Forgetting) -> Forgetting:
     traces = twins.traces_of(store, plan)
     missed = copies.erase_everywhere(store, partial(_erase, store, keys_of(store, plan), traces), traces)
     return with_unreached(plan, missed)
-
-
-def apply_to_lost(store: Store, entry_id: str, text: str) -> None:
-    """For an entry that a restore took back, which only notes and backups still have."""
-    traces = {twins.trace(text)}
-    copies.erase_everywhere(store, partial(_erase, store, {lost.id_key(store, entry_id)}, traces), traces)
 
 
 def with_unreached(plan: Forgetting, missed: Collection[str]) -> Forgetting:

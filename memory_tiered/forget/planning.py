@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections import Counter
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 from memory_query.store import VISIBLE
 from memory_tiered.api_types import Excerpt, Forgetting
@@ -31,6 +32,8 @@ def plan_for_entry(store: Store, author: Author, typed_id: str, expect: int | No
     if named := sessions.named(store, wanted):
         wanted = named.entry
     entry_id, is_turn, _ = wanted.partition(".")
+    if lost.is_lost(store, wanted.upper()) and (plan := _plan_for_lost(store, author, wanted.upper())):
+        return plan
     entry = entries.look_up(store, entry_id, folder=author.folder)
     versions.check_version(entry, expect)
     if not is_turn:
@@ -38,6 +41,22 @@ def plan_for_entry(store: Store, author: Author, typed_id: str, expect: int | No
     if sessions.turn(store, wanted.upper()) is None:
         raise NotFoundError(f"There is no turn {wanted}. `memory_query show {entry.id}` lists that session's turns.")
     return _plan(store, here, set(), {wanted.upper()})
+
+
+def _plan_for_lost(store: Store, author: Author, entry_id: str) -> Forgetting | None:
+    """A restore took it back, but backups and notes still have it."""
+    pasts, here = lost.pasts(store, [entry_id]), store.here(author.folder)
+    seals = {
+        each.project for each in pasts if each.project and (each.sealed or projects.is_sealed(store, each.project))
+    }
+    # The restored store may not know its project, so the person can erase it from anywhere, unseen.
+    is_hidden = bool(seals - {here})
+    if not pasts or (is_hidden and author.actor == "agent"):
+        return None
+    texts = set() if is_hidden else {each.text for each in pasts}
+    plan = _plan(store, here, set(), _restatements(store, here, (), texts), also=texts)
+    shown = "(sealed)" if is_hidden else shorten(pasts[-1].text, 120)
+    return replace(plan, entries=(Excerpt(entry_id, shown), *plan.entries))
 
 
 def plan_for_project(store: Store, author: Author, name: str) -> Forgetting:
@@ -62,10 +81,12 @@ def _plan(
     *,
     everywhere: bool = False,
     project: str | None = None,
+    also: Collection[str] = (),
 ) -> Forgetting:
     gone = scope.with_derived(store, chosen, chosen_turns)
     lessons = {each for each in gone if each.startswith("L2")}
     texts = scope.wordings(store, lessons) | column(store, f"SELECT text FROM turns WHERE id {AMONG}", chosen_turns)
+    texts.update(also)
     whole = scope.turns_of(store, gone)
     turns = chosen_turns | column(store, f"SELECT turn FROM evidence WHERE entry {AMONG}", gone)
     if everywhere:
@@ -207,14 +228,14 @@ def keys_of(store: Store, plan: Forgetting) -> set[str]:
         gone,
         [each.id for each in plan.turns],
     )
-    keys |= {lost.id_key(store, each) for each in gone}
+    keys |= {lost.id_key(store, each) for each in gone} | {each.key for each in lost.pasts(store, gone) if each.key}
     # The night would make a principle again from the lessons that stay.
     left = column(
         store, f"SELECT key FROM supports JOIN entries ON id = lesson WHERE entry {AMONG} AND id NOT {AMONG}", gone
     )
     keys |= {entries.principle_key(lesson_key) for lesson_key in left}
     # And it would make a wall again from the next time that it is hit.
-    for lesson in (entries.get(store, each) for each in gone if not plan.project):
+    for lesson in () if plan.project else entries.with_ids(store, gone):
         keys |= {failures.wall_key(each.partition(":")[2]) for each in lesson.triggers if each.startswith("error:")}
     return keys | ({project_key(plan.project)} if plan.project else set())
 

@@ -21,7 +21,8 @@ def trace(text: str) -> str:
 
 
 def traces_of(store: Store, plan: Forgetting) -> set[str]:
-    texts = scope.wordings(store, [each.id for each in plan.entries])
+    gone = [each.id for each in plan.entries]
+    texts = scope.wordings(store, gone) | {each.text for each in lost.pasts(store, gone)}
     return set(map(trace, texts)) | ({project_key(plan.project)} if plan.project else set())
 
 

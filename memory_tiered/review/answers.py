@@ -52,11 +52,10 @@ def apply(store: Store, author: Author, question_id: int, answer: str, text: str
             # Words that a shared question quotes are under no seal, wherever it is answered.
             _carry_out(store, author if text or doubt.seal else replace(author, folder=None), doubt, effect, text)
             questions.close(store, question_id, "never" if effect == "never" else "answered")
-    if effect == "forget" and doubt.kind == "lost":
-        forgetting.apply_to_lost(store, doubt.detail["entry"], doubt.detail["text"])
-    elif effect == "forget":
+    if effect == "forget":
         # It rewrites the file, which cannot happen inside a transaction. The question goes with its entry.
-        forgetting.apply(store, forgetting.preview(store, author, doubt.entries[0].id))
+        entry_id = doubt.entry.id if doubt.entry else doubt.detail["entry"]
+        forgetting.apply(store, forgetting.preview(store, author, entry_id))
     return done
 
 

@@ -77,6 +77,10 @@ def copy_to(conn: sqlite3.Connection, target: Path) -> Path:
         remove(partial)
 
 
+def read_only(file: Path) -> sqlite3.Connection:
+    return sqlite3.connect(f"{file.absolute().as_uri()}?mode=ro", uri=True)
+
+
 def damage(conn: sqlite3.Connection, *, thorough: bool = True) -> list[str]:
     found = [one_line(row[0]) for row in conn.execute(f"PRAGMA {'integrity' if thorough else 'quick'}_check(5)")]
     return [] if found == ["ok"] else found

@@ -71,7 +71,7 @@ def inspect(file: Path) -> dict[str, int]:
     if backups.journal_of(file).exists():  # a `forget` was killed in it, and only a writer can take that back
         with suppress(sqlite3.Error), closing(sqlite3.connect(file)) as conn:
             conn.execute("SELECT count(*) FROM sqlite_master")
-    with database.explained(file), closing(_read_only(file)) as conn:
+    with database.explained(file), closing(backups.read_only(file)) as conn:
         if migrations.format_of(conn, file) == 0:
             raise StoreError(f"{file} is empty. Pick another backup.")
         if faults := backups.damage(conn):
@@ -85,7 +85,7 @@ def restore(config: Config, file: Path, shown: Shown | None = None) -> Path | No
     config.backups.mkdir(parents=True, exist_ok=True, mode=0o700)
     staged = backups.staging_path(config)
     try:
-        with database.explained(file), closing(_read_only(file)) as source:
+        with database.explained(file), closing(backups.read_only(file)) as source:
             backups.copy_to(source, staged)
         present, kept = _keep_present(config)
         forgotten = present.tombstones if present else _in_backups(config, "SELECT key FROM forgotten")
@@ -98,17 +98,13 @@ def restore(config: Config, file: Path, shown: Shown | None = None) -> Path | No
             # Through SQLite, so that a server which has the store open sees the change under its locks.
             with (
                 database.explained(staged),
-                closing(_read_only(staged)) as source,
+                closing(backups.read_only(staged)) as source,
                 opening.for_reading(config) as store,
             ):
                 source.backup(store.conn)
         return kept
     finally:
         backups.remove(staged)
-
-
-def _read_only(file: Path) -> sqlite3.Connection:
-    return sqlite3.connect(f"{file.absolute().as_uri()}?mode=ro", uri=True)
 
 
 def _keep_present(config: Config) -> tuple[_Present | None, Path | None]:
@@ -133,7 +129,7 @@ def _in_backups(config: Config, query: str) -> set[str]:
     """What outlives a store that was lost. Each `forget` leaves its keys in every backup."""
     keys: set[str] = set()
     for file in backups.existing(config):
-        with suppress(sqlite3.Error), closing(_read_only(file)) as conn:
+        with suppress(sqlite3.Error), closing(backups.read_only(file)) as conn:
             keys.update(key for (key,) in conn.execute(query))
     return keys
 

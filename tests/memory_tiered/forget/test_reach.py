@@ -214,6 +214,30 @@ def test_a_backup_loses_the_same_text_from_before_a_restore(cli, home, first_sai
     assert {"L2-1"} < {entry["id"] for entry in cli.json("list")}
 
 
+def test_an_entry_that_a_restore_took_back_can_still_be_forgotten(world, cli, home):
+    cli("add", OTHER)
+    (saved,) = cli.json("backup")
+    world.claude("one", ("user", "Tidy the report."), ("assistant", "Done."), ("user", RULE), ("assistant", "Noted."))
+    cli("run")
+    cli("change", "L2-2", "Deploy by hand")
+    cli("restore", saved, "--yes")
+    cli("harvest")
+    assert "[L2-2] Deploy by hand" in cli("forget", "L2-2", "--yes").stdout
+    cli("run")
+    assert holding(home) == []
+    cli("forget", "L2-2", "--yes", code=1)
+
+
+def test_a_sealed_entry_that_a_restore_took_back_is_not_shown_from_outside(world, cli, repository):
+    world.configure(sealed=["client"])
+    cli("add", OTHER)
+    (saved,) = cli.json("backup")
+    cli("add", RULE, cwd=repository("client"))
+    cli("restore", saved, "--yes")
+    assert MARKER not in cli("forget", "L2-2", "--yes").stdout
+    assert holding(world.home) == []
+
+
 def test_the_folder_of_a_model_call_that_was_killed_goes(cli, home, monkeypatch, two):
     monkeypatch.setattr(tempfile, "tempdir", str(home))
     killed, running = (home / f"memory-tiered-call-{name}" for name in ("a", "b"))
