@@ -237,7 +237,12 @@ def keys_of(store: Store, plan: Forgetting) -> set[str]:
     # And it would make a wall again from the next time that it is hit.
     for lesson in () if plan.project else entries.with_ids(store, gone):
         keys |= {failures.wall_key(each.partition(":")[2]) for each in lesson.triggers if each.startswith("error:")}
-    return keys | ({project_key(plan.project)} if plan.project else set())
+    return keys | project_keys(store, plan.project)
+
+
+def project_keys(store: Store, project: str | None) -> set[str]:
+    """A backup may know it by an earlier name, or as several projects."""
+    return set(map(project_key, [project, *projects.former_names(store, project)])) if project else set()
 
 
 def project_key(name: str) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Collection
 
 from memory_tiered.api_types import Forgetting
 from memory_tiered.forget import lost, rewriting, scope
-from memory_tiered.forget.planning import plain, project_entries, project_key
+from memory_tiered.forget.planning import plain, project_entries, project_key, project_keys
 from memory_tiered.forget.scope import AMONG, column
 from memory_tiered.records import entries, projects
 from memory_tiered.storage import index
@@ -23,7 +23,7 @@ def trace(text: str) -> str:
 def traces_of(store: Store, plan: Forgetting) -> set[str]:
     gone = [each.id for each in plan.entries]
     texts = scope.wordings(store, gone) | {each.text for each in lost.pasts(store, gone)}
-    return set(map(trace, texts)) | ({project_key(plan.project)} if plan.project else set())
+    return set(map(trace, texts)) | project_keys(store, plan.project)
 
 
 def keys_in(copy: Store, live: Store, traces: Collection[str]) -> set[str]:

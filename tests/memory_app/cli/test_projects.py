@@ -183,3 +183,18 @@ def test_a_store_with_a_project_for_each_worktree_is_mended(world, cli, query):
     assert [(each["name"], each["sessions"], each["lessons"]) for each in cli.json("projects")] == [("shop", 3, 1)]
     assert query.json("search", "quokka", "--project", "oslo")[0]["project"] == "shop"
     assert world.store.here("/Users/me/conductor/workspaces/shop/rome") == "shop"
+
+
+def test_forgetting_a_project_reaches_a_backup_from_before_it_was_renamed(world, cli):
+    cli("add", RULE, "--project", started(world, "wombat"))
+    cli("backup")
+    cli("projects", "rename", "wombat", "market")
+    cli("forget", "--project", "market", "--yes")
+    assert world.holding("wombat") == []
+
+
+def test_an_archive_keeps_former_names(world, cli, shop):
+    cli("projects", "rename", "shop", "market")
+    cli("export", "--format", "archive", "--out", "all.jsonl")
+    cli("import", "archive", "all.jsonl", "--db", "other.db")
+    assert cli.json("projects", "--db", "other.db") == cli.json("projects")
