@@ -22,11 +22,11 @@ _CLOSE = 1.1  # the score that a fix from another project needs
 _SHARE_OF_BEST = 0.6  # a lesson that scores less is padding
 
 _SMALLEST_STORE = 200  # passages; in a smaller one, rarity is reckoned as if there were this many
-# What the person works on most is all over the archive. A word that few lessons have still points to them.
+# What the person works on most is all over the archive. A word that few lessons open with still points to them.
 _AMONG_LESSONS = 0.8  # of the weight that it would have without the archive
 _FEW_LESSONS = 3
 _EVERYDAY = 0.15  # the weight of a small number, or of a word in everyday.txt
-_LOOSE = 0.7  # the share of a word's weight that its root or its pinyin earns
+_LOOSE = 0.7  # the share of a word's weight that its root, its pinyin or a lesson's keyword earns
 _PAIR = 0.7  # and that a pair of Chinese characters has, since pairs overlap
 _STRADDLING_PAIR = 0.3
 _PHRASE = 0.4  # bonus for two words that stand together in both texts
@@ -73,9 +73,11 @@ def matches(conn: sqlite3.Connection, terms: list[Term], here: str | None) -> li
     if not sought:
         return []
     values = {"match": _query(conn, sought), "day": time.strftime("%Y-%m-%d"), "here": here}
-    hits = []
+    hits, subjects = [], _subjects(conn, sought)
     for row in conn.execute(_LESSONS, values):
-        hit = _judged(row, weights)
+        opening = row["body"].split()[: _SENTENCE * (2 if tokens.is_unspaced(sought[0].word) else 1)]
+        raised = {term: max(weight, weights[term]) for term, weight in subjects.items() if term.stem in opening}
+        hit = _judged(row, weights | raised)
         if hit.confidence >= (_LEAST_SCORE if row["project"] in (None, here) else _CLOSE):
             hits.append(hit)
     hits.sort(key=lambda hit: -hit.score)
@@ -100,19 +102,24 @@ def _query(conn: sqlite3.Connection, terms: list[Term]) -> str:
 
 def _weights(conn: sqlite3.Connection, terms: list[Term]) -> dict[Term, float]:
     """In the prompt's order."""
+    passages, _ = conn.execute(_SIZES).fetchone()
+    counted = (term for term in terms if term.share and not term.stem.endswith(tokens.STOP_MARK))
+    return {term: _weight(term, _rarity(term.count, passages)) for term in counted}
+
+
+def _subjects(conn: sqlite3.Connection, terms: list[Term]) -> dict[Term, float]:
+    """The words that fill the archive and that few lessons have, with their weight as a lesson's subject."""
     passages, lessons = conn.execute(_SIZES).fetchone()
-    weights = {}
-    for term in terms:
-        if term.share and not term.stem.endswith(tokens.STOP_MARK):
-            weight = _rarity(term.count, passages)
-            if term.count > _FEW_LESSONS and passages > lessons and not _is_everyday(term):
-                (holders,) = conn.execute(_LESSONS_WITH, (any_of([term]),)).fetchone()
-                if 0 < holders <= _FEW_LESSONS:
-                    weight = max(weight, _AMONG_LESSONS * _rarity(holders, lessons))
-            if tokens.is_unspaced(term.word):
-                weight *= _STRADDLING_PAIR if _straddles(term) else _PAIR
-            weights[term] = (min(weight, _EVERYDAY) if _is_everyday(term) else weight) * math.sqrt(term.share)
-    return weights
+    common = [term for term in terms if term.count > _FEW_LESSONS and passages > lessons]
+    holders = {term: conn.execute(_LESSONS_WITH, (any_of([term]),)).fetchone()[0] for term in common}
+    few = {term: count for term, count in holders.items() if 0 < count <= _FEW_LESSONS}
+    return {term: _weight(term, _AMONG_LESSONS * _rarity(count, lessons)) for term, count in few.items()}
+
+
+def _weight(term: Term, rarity: float) -> float:
+    if tokens.is_unspaced(term.word):
+        rarity *= _STRADDLING_PAIR if _straddles(term) else _PAIR
+    return (min(rarity, _EVERYDAY) if _is_everyday(term) else rarity) * math.sqrt(term.share)
 
 
 def _rarity(count: int, passages: int) -> float:
@@ -136,7 +143,7 @@ def _is_everyday(term: Term) -> bool:
 def _judged(row: sqlite3.Row, weights: dict[Term, float]) -> Hit:
     held, body = set(row["terms"].split()), row["body"].split()
     shared = {
-        term: weight * (1 if term.stem in held else _LOOSE)
+        term: weight * (1 if term.stem in body or (term.stem in held and _translates(term, body)) else _LOOSE)
         for term, weight in weights.items()
         if not held.isdisjoint(term.keys)
     }
@@ -150,6 +157,11 @@ def _judged(row: sqlite3.Row, weights: dict[Term, float]) -> Hit:
         if len(shared) == len(weights) and len(body) <= _SENTENCE and row["kind"] != "fix":
             score = max(score, _LEAST_SCORE)
     return Hit(row, set(shared), score * row["worth"], score)
+
+
+def _translates(term: Term, body: list[str]) -> bool:
+    """Whether a keyword is there for a prompt in another language. Any other only names a wider topic."""
+    return not term.word.isascii() if "".join(body).isascii() else term.word.isascii()
 
 
 def _closest(shared: dict[Term, float], body: list[str]) -> float:
