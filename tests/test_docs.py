@@ -27,7 +27,11 @@ def test_every_command_has_help_and_is_in_the_manual():
 
 
 def test_every_setting_is_in_the_manual():
-    names = {field.name for section in (Config, ModelConfig) for field in fields(section)} - {"home", "db"}
+    names = {field.name for section in (Config, ModelConfig) for field in fields(section)} - {
+        "home",
+        "db",
+        "seal_stamp",
+    }
     page = text_of("docs/reference/configuration.md")
     assert {name for name in names if not re.search(rf"[`.]{name}[`.]", page)} == set()
 

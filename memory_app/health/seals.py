@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from memory_app.findings import Finding
-from memory_tiered.records import runs, sealing, unmatched
+from memory_tiered.identity import unmatched
+from memory_tiered.records import runs, sealing
 from memory_tiered.storage.store import Store
 
 

@@ -12,9 +12,10 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
+from memory_tiered.editing import old_extracts
 from memory_tiered.errors import RefusedError
 from memory_tiered.forget import erasing
-from memory_tiered.records import entries, holds, old_extracts, sealing
+from memory_tiered.records import entries, holds, sealing
 from memory_tiered.storage import index
 from memory_tiered.storage.store import Store
 from memory_tiered.text.cleaning import clean

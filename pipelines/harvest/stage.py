@@ -9,9 +9,10 @@ from functools import partial
 from memory_tiered import places
 from memory_tiered.clock import is_ahead, to_time
 from memory_tiered.config import Config
-from memory_tiered.identity import joining, renamed
+from memory_tiered.editing import rewinding
+from memory_tiered.identity import joining, renamed, unmatched
 from memory_tiered.places import Place
-from memory_tiered.records import archiving, moved, projects, rewinding, runs, sealing, sessions, unmatched
+from memory_tiered.records import archiving, moved, projects, runs, sealing, sessions
 from memory_tiered.records.repeats import without_secrets
 from memory_tiered.records.runs import Reading
 from memory_tiered.report import Report

@@ -5,8 +5,9 @@ from functools import cached_property
 from typing import Any
 
 from memory_tiered.clock import local_day
+from memory_tiered.editing import old_extracts
 from memory_tiered.prose.standing import REMARK
-from memory_tiered.records import entries, old_extracts, pending, sessions
+from memory_tiered.records import entries, pending, sessions
 from memory_tiered.records.entries import Actor
 from memory_tiered.records.sessions import StoredSession
 from memory_tiered.storage.store import Store, hashed

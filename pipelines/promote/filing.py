@@ -4,8 +4,9 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
+from memory_tiered.editing import old_extracts
 from memory_tiered.lookup import similar
-from memory_tiered.records import entries, evidence, old_extracts, usage, versions
+from memory_tiered.records import entries, evidence, usage, versions
 from memory_tiered.records.entries import NIGHT_ACTORS, ORIGINS, Actor, Content, Entry
 from memory_tiered.report import Report
 from memory_tiered.review import questions

@@ -1,6 +1,7 @@
 """Once, after an upgrade: ending what looser rules made without a model, and the present ones would not."""
 
-from memory_tiered.records import entries, evidence, old_extracts, sessions
+from memory_tiered.editing import old_extracts
+from memory_tiered.records import entries, evidence, sessions
 from memory_tiered.records.entries import Entry
 from memory_tiered.report import Report
 from memory_tiered.storage.store import Store

@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from memory_tiered.editing import old_extracts
 from memory_tiered.lookup import similar
 from memory_tiered.prose.sentences import size
 from memory_tiered.prose.standing import Remark, remarks
 from memory_tiered.prose.voice import is_brief
-from memory_tiered.records import entries, evidence, old_extracts, sessions
+from memory_tiered.records import entries, evidence, sessions
 from memory_tiered.records.sessions import StoredSession
 from memory_tiered.review.questions import Doubt
 from memory_tiered.storage.store import Store

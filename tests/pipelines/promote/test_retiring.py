@@ -5,9 +5,9 @@ from contextlib import closing
 
 import pytest
 
-from memory_tiered.editing import edits, undo
+from memory_tiered.editing import edits, old_extracts, undo
 from memory_tiered.editing.author import Author
-from memory_tiered.records import entries, old_extracts, versions
+from memory_tiered.records import entries, versions
 from memory_tiered.report import Report
 from memory_tiered.transcript import Citation
 from memory_tiered.transfer import archive

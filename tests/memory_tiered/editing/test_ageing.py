@@ -1,7 +1,7 @@
 from memory_tiered.editing import edits
+from memory_tiered.editing.ageing import strength
 from memory_tiered.editing.author import Author
 from memory_tiered.records import entries
-from memory_tiered.records.ageing import strength
 
 
 def test_what_is_unused_fades_but_what_was_said_or_pinned_does_not(world, query):
