@@ -44,7 +44,7 @@ def remarks(turn: Turn) -> Iterator[Remark]:
     reported = None  # the paragraph in which someone else has begun to speak
     for n, whole in enumerate(said):
         bare = _standing_clause(whole.after(Cue.FILLER).before(Cue.TAG))
-        is_marked = bare.has(Cue.REMEMBER)
+        is_marked = bare.has(Cue.REMEMBER) and not (n and _is_flourish(bare))
         is_asked = is_marked or (to_keep and (whole.is_item or said[n - 1].introduces))
         to_keep = (is_marked and whole.introduces) or (to_keep and whole.is_item)
         is_own = whole.after(Cue.FILLER).has(Cue.REMEMBER)
@@ -54,6 +54,14 @@ def remarks(turn: Turn) -> Iterator[Remark]:
             remark = _remark(turn, bare, said[n + 1 : n + 2], is_asked, objects)
             if remark and len(remark.text) <= MAX_LESSON:
                 yield remark
+
+
+def _is_flourish(sentence: Sentence) -> bool:
+    """A line such as "Remember, consistency is key" rounds off a speech. A request names a thing, or gives an order."""
+    rest = sentence.after(Cue.IN_PASSING)
+    if rest is sentence or names(rest.text[1:]) or any(map(str.isdigit, rest.text)):
+        return False
+    return not rest.has(Cue.BAN, Cue.PRACTICE, Cue.TASK, Cue.FACT, Cue.HERE, Cue.PERSONAL)
 
 
 def _standing_clause(sentence: Sentence) -> Sentence:

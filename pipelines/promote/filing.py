@@ -1,5 +1,6 @@
 """What becomes of a claim: a new lesson, more evidence, a new version, or a question for the person."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -50,8 +51,11 @@ class Filer:
             return self._ask(doubted, _standing(claim))
         return self.add(claim, self._earlier_sayings(claim))
 
-    def is_settled(self, claim: Claim) -> bool:
-        """Whether there is nothing to decide: it is unfit, an echo of memory, or was filed before."""
+    def is_settled(self, claim: Claim, compared: Collection[str] = ()) -> bool:
+        """Whether there is nothing to decide: it is unfit, an echo of memory, or was filed before.
+
+        One sentence may hold two lessons. Whether it repeats those that a model `compared` it with is the model's word.
+        """
         if guard.objection(claim.text) or self.store.is_forgotten(claim.key) or entries.with_key(self.store, claim.key):
             return True
         if not claim.by_person:
@@ -59,7 +63,8 @@ class Filer:
             wordings = (claim.text, claim.proposal.citations[0].quote)
             if any(text_overlap(wording, text) >= _SAME_POINT for text in recalled for wording in wordings):
                 return True
-        return any(self._speaks_for(twin, outdated, claim) for twin, outdated in self._twins(claim))
+        twins = (pair for pair in self._twins(claim) if pair[0].id not in compared)
+        return any(self._speaks_for(twin, outdated, claim) for twin, outdated in twins)
 
     def _twins(self, claim: Claim) -> list[tuple[Entry, bool]]:
         """Lessons that were drawn from the same words, and whether those words have since been reversed."""

@@ -147,7 +147,8 @@ class _Applier:
 
     def apply(self, label: str, stale: Claim, verdict: Comparison | None) -> None:
         if claim := claims.claim_of(self.store, stale.proposal, stale.actor):
-            is_open = verdict and not self.filer.is_settled(claim) and not claim.seal
+            compared = {each.id for each in self.filed.values() if isinstance(each, Entry)}
+            is_open = verdict and not self.filer.is_settled(claim, compared) and not claim.seal
             self.filed[label] = (
                 self._follow(claim, verdict) if verdict and is_open else self.filer.file(claim)
             ) or claim

@@ -24,6 +24,7 @@ class Cue(StrEnum):
     TROUBLE = auto()  # something went wrong
     # What the person says that may last
     REMEMBER = auto()  # an opening that asks for the rest to be kept
+    IN_PASSING = auto()  # one of those openings that is also a figure of speech
     REMINDER = auto()  # an opening that may ask for that, or only jog the agent's memory
     RULE = auto()  # words a rule or a custom as standing
     PREFERENCE = auto()

@@ -152,6 +152,16 @@ def test_a_rule_that_the_person_reversed_is_no_longer_current(world, model, rela
     assert len(world.lessons()) == 1
 
 
+def test_two_rules_in_one_sentence_are_both_kept(world, model):
+    said = "From now on, end class names with '_c' and module names with '_m'."
+    world.talk("s", said)
+    texts = [f"End {what} names with '_{what[0]}', for consistency and readability." for what in ("class", "module")]
+    model.lessons = {f"{what} names": lesson(said, text) for what, text in zip(("class", "module"), texts, strict=True)}
+    model.verdict = {"relation": "new"}
+    world.night()
+    assert [each.text for each in world.lessons()] == texts
+
+
 def test_another_number_is_no_repeat_whatever_the_model_says(world, model):
     two_sayings(world, model, "Set the timeout to 30 seconds.", "Set the timeout to 60 seconds.")
     model.verdict = {"relation": "same"}

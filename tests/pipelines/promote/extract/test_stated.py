@@ -249,6 +249,21 @@ def test_look_alikes_give_nothing(talk, prompt):
     assert propose(talk(f"P: {prompt}")) == []
 
 
+@pytest.mark.parametrize(
+    ("closing", "is_kept"),
+    [
+        ("Remember, good work takes patience.", False),
+        ("Remember, the staging database listens on 5433.", True),
+        ("Remember, use pnpm for installs.", True),
+        ("From now on I want you to sort them by date.", False),
+    ],
+)
+def test_a_closing_line_is_kept_if_it_names_a_thing_or_gives_an_order(world, closing, is_kept):
+    world.talk("s", f"That went well. {closing}")
+    world.night()
+    assert bool(world.lessons()) == is_kept
+
+
 def test_a_list_under_remember_is_a_lesson_an_item(talk):
     lessons = propose(
         talk("P: Remember:\n- releases are tagged by CI\n- the wiki is out of date\n\nNow fix the build.")
