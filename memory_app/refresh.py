@@ -21,9 +21,14 @@ def sync(store: Store, report: Report) -> None:
 
 def finish_forgetting(store: Store, plan: Forgetting) -> Forgetting:
     """Call this after `forgetting.apply`, in place of `refresh`. Whatever goes wrong is added to `unreached`."""
+    return forgetting.with_unreached(plan, clear_files(store))
+
+
+def clear_files(store: Store) -> list[str]:
+    """After an erasure. Returns what is out of reach, and whatever else went wrong."""
     report = Report("sync")
     missed = [] if store.dry_run else _write_and_clear(store, report, True)
-    return forgetting.with_unreached(plan, [*missed, *report.problems])
+    return [*missed, *report.problems]
 
 
 def _write_and_clear(store: Store, report: Report, try_again: bool) -> list[str]:

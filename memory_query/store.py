@@ -125,6 +125,20 @@ def _checked(conn: sqlite3.Connection, file: str) -> sqlite3.Connection:
     elif version < 1 or not conn.execute(indexed, (tokens.VERSION,)).fetchone():
         fault = NeedsRunError(f"{file} is empty, or from another version of memory-tiered. {_RUN} to update it.")
     else:
-        return conn
+        return masking(conn)
     conn.close()
     raise fault
+
+
+def masking(conn: sqlite3.Connection) -> sqlite3.Connection:
+    """The connection, through which no secret that waits to be erased can be read any more. Never write with it."""
+    sql = "SELECT DISTINCT CAST(value AS BLOB) FROM exposed WHERE distinctive = ? ORDER BY length(value) DESC"
+    secrets = [row[0] for row in _since_format_2(conn, sql, "1")]
+
+    def masked(data: bytes) -> str:
+        for secret in secrets:
+            data = data.replace(secret, b"[REDACTED]")
+        return data.decode()
+
+    conn.text_factory = masked if secrets else str
+    return conn

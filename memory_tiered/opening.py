@@ -10,7 +10,7 @@ from memory_query import store as reader
 from memory_tiered import launcher
 from memory_tiered.config import Config
 from memory_tiered.errors import StoreError
-from memory_tiered.records import holds, sealing
+from memory_tiered.records import exposure, holds, sealing
 from memory_tiered.storage import backups, database, index, migrations
 from memory_tiered.storage.store import Store
 
@@ -42,9 +42,18 @@ def for_reading(config: Config, *, create: bool = False, dry_run: bool = False) 
         store = on_error.enter_context(Store(conn, config, dry_run=dry_run))
         if _migrate(store) and not dry_run:
             launcher.install(config)
+        if not exposure.is_looked_through(store):
+            exposure.look_through(store)
         sealing.add_seals(store)
         on_error.pop_all()
     store.read_only = True
+    return store
+
+
+def for_an_agent(config: Config) -> Store:
+    """As `for_reading`, with the secrets that wait to be erased masked in every text. It must never write."""
+    store = for_reading(config)
+    reader.masking(store.conn)
     return store
 
 

@@ -12,7 +12,7 @@ from memory_tiered.errors import MemoryTieredError, RefusedError
 from memory_tiered.files import read_text
 from memory_tiered.forget import lost, owed
 from memory_tiered.lookup import listing
-from memory_tiered.records import entries, vault
+from memory_tiered.records import entries, exposure, vault
 from memory_tiered.records.vault import Written
 from memory_tiered.report import Report
 from memory_tiered.review import questions
@@ -207,7 +207,8 @@ class _Sync:
         if not store.dry_run:
             earlier.remember(store.config, self.key, has_notes=bool(self.folder.files))
         is_owed = owed.VAULT in owed.read(store).places
-        status = hashed(repr((last_night(store), unread(store))), *(str(each.id) for each in questions.waiting(store)))
+        news = last_night(store), unread(store), exposure.kinds(store)
+        status = hashed(repr(news), *(str(each.id) for each in questions.waiting(store)))
         self.due |= self.written.keys() - self.folder.files.keys()
         same_settings = self.fingerprint == store.state(_SETTINGS)
         if not (changed or self.due or is_owed) and same_settings and status == store.state(_STATUS):

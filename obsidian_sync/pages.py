@@ -9,7 +9,7 @@ from typing import Any
 
 from memory_tiered.clock import local_day
 from memory_tiered.lookup import listing
-from memory_tiered.records import entries, evidence, primer, sessions
+from memory_tiered.records import entries, evidence, exposure, primer, sessions
 from memory_tiered.records.entries import Entry
 from memory_tiered.records.vault import named_page
 from memory_tiered.review import questions
@@ -174,6 +174,7 @@ def _home(catalog: Catalog, days: list[str]) -> dict[str, Any]:
     return {
         "night": last_night(catalog.store),
         "unread": unread(catalog.store),
+        "secrets": exposure.kinds(catalog.store),
         "questions": questions.waiting(catalog.store),
         "categories": {page: categories[page] for page in (*categories, *catalog.categories)},
         "new": catalog.entries(listing.newest(catalog.store, _NEW)),

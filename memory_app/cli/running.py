@@ -13,6 +13,7 @@ from cron import environment
 from cron.runner import Stage, night_lock, run_stages
 from memory_app import logs
 from memory_app.cli import common
+from memory_app.health import secrets
 from memory_app.health.unread import catch_up_advice
 from memory_tiered.config import Config
 from memory_tiered.records import entries
@@ -96,6 +97,8 @@ def print_closing(store: Store) -> None:
     )
     common.say(f"Search it: {search_command(store.config)}")
     common.say(how_to_open(store.config))
+    for finding in secrets.findings(store):
+        common.say(f"! {finding.problem} {finding.remedy}")
 
 
 def search_command(config: Config) -> str:

@@ -10,6 +10,7 @@ from typing import Any
 from cron import job as jobs
 from cron import schedulers, timetable
 from memory_app.findings import Finding
+from memory_app.health import secrets
 from memory_app.health.unread import catch_up_advice
 from memory_tiered.clock import days_between, to_time
 from memory_tiered.errors import MemoryTieredError
@@ -89,6 +90,7 @@ def _usage(store: Store) -> dict[str, dict[str, int]]:
 
 def night_findings(store: Store) -> Iterator[Finding]:
     """Signs that the nights are not doing their work, though each may have ended cleanly."""
+    yield from secrets.findings(store)
     latest = runs.latest_runs(store)
     for run in latest.values():
         if run.problems:

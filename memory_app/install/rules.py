@@ -12,7 +12,7 @@ from memory_tiered.config import Config
 from memory_tiered.errors import RefusedError
 from memory_tiered.files import remove_leftovers
 from memory_tiered.forget import lost
-from memory_tiered.records import entries, projects
+from memory_tiered.records import entries, exposure, projects
 from memory_tiered.report import Report
 from memory_tiered.review import offering
 from memory_tiered.storage.store import Store
@@ -35,10 +35,9 @@ def pins_for(store: Store, path: Path, readers: Sequence[Install]) -> dict[str, 
     if not all(agent.may_see_pins() for agent in agents):
         return {}
     lines = {entry.id: block.pin_line(entry.id, entry.text) for entry in entries.pinned(store, project)}
-    return {
-        entry_id: line if all(agent.can_load(line) for agent in agents) else block.pin_line(entry_id, _WITHHELD)
-        for entry_id, line in lines.items()
-    }
+    unfit = {entry_id for entry_id, line in lines.items() if not all(agent.can_load(line) for agent in agents)}
+    unfit |= exposure.holders(store).intersection(lines)
+    return lines | {entry_id: block.pin_line(entry_id, _WITHHELD) for entry_id in unfit}
 
 
 def rule_files(installs: Sequence[Install]) -> dict[Path, list[Install]]:

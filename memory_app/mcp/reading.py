@@ -60,7 +60,7 @@ class ReadingTools(Tools):
 
     def entity(self, name: str, page: Page = 1) -> str:
         """All that is stored about a person, project, tool or service."""
-        with opening.for_reading(self.config()) as store:
+        with opening.for_an_agent(self.config()) as store:
             subject = entities.about(store, name)
         if not subject.entries:
             return "No entry names it. `search` also looks in what was said in past sessions."
@@ -71,32 +71,32 @@ class ReadingTools(Tools):
 
     def history(self, id: str, page: Page = 1) -> list[str]:
         """An entry's versions, oldest first."""
-        with opening.for_reading(self.config()) as store:
+        with opening.for_an_agent(self.config()) as store:
             return paging.of_records(showing.history(store, id), page)
 
     def conflicts(self, page: Page = 1) -> str:
         """Pairs of entries that seem to contradict, the newer first. Ask the user which holds."""
-        with opening.for_reading(self.config()) as store:
+        with opening.for_an_agent(self.config()) as store:
             found = pairs.conflicts(store, inside=store.here())
         shown = (f"{entry_line(pair.newer)}\n{entry_line(pair.older)}\n" for pair in found)
         return paging.of_lines(shown, page) or "No conflicts."
 
     def review(self) -> str:
         """Questions for the user. Ask one at a time, and pass each reply to `answer`. Never answer for them."""
-        with opening.for_reading(self.config()) as store:
+        with opening.for_an_agent(self.config()) as store:
             waiting = [questions.as_record(store, each) for each in questions.waiting(store, inside=store.here())]
         return _json(waiting)
 
     def export(self, page: Page = 1) -> str:
         """The whole memory as Markdown. Long: prefer `search`."""
-        with opening.for_reading(self.config()) as store:
+        with opening.for_an_agent(self.config()) as store:
             return paging.of_lines(markdown.page(store).split("\n"), page, _EXPORT_PAGE)
 
     def status(self) -> str:
         """The memory's size, sources, nightly runs and warnings."""
         from memory_app.health.status import status  # it loads every source and scheduler
 
-        with opening.for_reading(self.config()) as store:
+        with opening.for_an_agent(self.config()) as store:
             return _json(status(store))
 
 

@@ -7,7 +7,7 @@ from memory_tiered.forget import rewriting, scope
 from memory_tiered.forget.marks import Marks, only_in, phrases_only_in, terms
 from memory_tiered.forget.planning import project_key
 from memory_tiered.forget.scope import AMONG, AMONG_SECOND, MADE_AT_NIGHT, column
-from memory_tiered.records import evidence, projects, sessions
+from memory_tiered.records import evidence, exposure, projects, sessions
 from memory_tiered.storage import index
 from memory_tiered.storage.store import Store
 
@@ -49,6 +49,7 @@ def erase(store: Store, keys: Collection[str]) -> bool:
             evidence.set_flag(store, entry_id, True)
         _clear_sequels(store, Marks(marks.words))
         _clear_bookkeeping(store, marks)
+        exposure.renew(store)
         store.flush()
         index.scrub(conn)
     return True
@@ -81,7 +82,14 @@ def _words_going(
         gone,
         emptied,
     )
-    for label in labels.union(emptied):
+    unindexed = column(
+        store,
+        f"SELECT text FROM turns WHERE id {AMONG} AND id IN withheld"
+        f" UNION SELECT text FROM versions WHERE entry {AMONG_SECOND} AND entry IN withheld",
+        turns,
+        gone,
+    )
+    for label in labels.union(emptied, unindexed):
         yield from terms(label)
 
 

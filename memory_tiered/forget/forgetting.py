@@ -9,7 +9,7 @@ from memory_tiered.api_types import Forgetting
 from memory_tiered.config import Config
 from memory_tiered.editing.author import Author
 from memory_tiered.errors import RefusedError
-from memory_tiered.forget import copies, owed, twins
+from memory_tiered.forget import copies, owed, secrets, twins
 from memory_tiered.forget.erasing import erase
 from memory_tiered.forget.planning import keys_of, plan_for_entry, plan_for_project
 from memory_tiered.forget.scope import column
@@ -57,6 +57,7 @@ def reapply(config: Config, copy: Path, keys: Collection[str]) -> None:
 def _erase(live: Store, keys: Collection[str], traces: Collection[str], store: Store) -> bool:
     held = [twins.drop_offers(store, traces)]
     if store is not live:
+        held.append(secrets.TRACE in traces and secrets.erase(store))
         keys = twins.keys_in(store, live, traces).union(keys)
         held.append(twins.blank_versions(store, live, traces))
     return erase(store, keys) or any(held)

@@ -17,7 +17,7 @@ _PASSAGES = """SELECT v.text, v.project, s.folder, v.entry, v.n, v.start, v.leng
 _PROPOSALS = """SELECT json_extract(p.body, '$.text'), e.project, s.folder, e.id, t.n, 0, 0, p.key
                 FROM proposals p JOIN turns t ON t.id = p.turn JOIN entries e ON e.id = t.entry
                 JOIN sessions s ON s.entry = e.id LEFT JOIN proposal_vectors v ON v.proposal = p.key
-                WHERE v.model IS NOT :model"""
+                WHERE v.model IS NOT :model AND e.id NOT IN (SELECT entry FROM exposed WHERE entry NOTNULL)"""
 _OLD_WORDINGS = f"""SELECT p.id AS found FROM index_passages p JOIN entries e ON e.id = p.entry
                     WHERE p.id >= {FIRST_LESSON} AND p.version < e.version"""
 _PASSAGES_AT_ONCE = 100

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from memory_tiered.text.cleaning import clean
+from memory_tiered.text.cleaning import clean, printable
 from memory_tiered.text.redact import without
 from memory_tiered.transcript import Session
 
@@ -12,8 +12,7 @@ def without_secrets(session: Session) -> Session:
         return session
 
     def hidden(text: str) -> str:
-        # Cleaned first, because a known value may be only a part of a longer secret.
-        return without(session.secrets, clean(text))
+        return clean(without(session.secrets, printable(text)))
 
     return replace(
         session,

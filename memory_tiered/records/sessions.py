@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from memory_tiered.records import projects
+from memory_tiered.records import exposure, projects
 from memory_tiered.storage.store import Store, hashed
 from memory_tiered.transcript import Turn
 
@@ -103,9 +103,11 @@ def awaiting_extraction(store: Store) -> list[StoredSession]:
 
 def awaiting_model(store: Store) -> list[StoredSession]:
     """Sessions that a model has yet to read, and may."""
-    return [
-        each for each in _select(store, "read_to < last_turn") if projects.may_leave(store, each.project, each.folder)
-    ]
+    return [each for each in _select(store, "read_to < last_turn") if may_leave(store, each)]
+
+
+def may_leave(store: Store, session: StoredSession) -> bool:
+    return projects.may_leave(store, session.project, session.folder) and not exposure.holds_one(store, session.entry)
 
 
 def _turn(*columns: Any) -> Turn:
@@ -122,7 +124,7 @@ def failures(store: Store) -> list[Turn]:
 
 def read_by_model(store: Store) -> list[StoredSession]:
     """Sessions that a model has read, and may still see."""
-    return [each for each in _select(store, "read_to > 0") if projects.may_leave(store, each.project, each.folder)]
+    return [each for each in _select(store, "read_to > 0") if may_leave(store, each)]
 
 
 def said_since(store: Store, time: str, limit: int = -1) -> list[Turn]:
@@ -149,6 +151,11 @@ def windows(store: Store, stored: StoredSession, after: int = 0) -> Iterator[lis
 def turn(store: Store, turn_id: str) -> Turn | None:
     row = store.conn.execute("SELECT * FROM turns WHERE id = ?", (turn_id,)).fetchone()
     return _turn(*row) if row else None
+
+
+def mentions(store: Store, entry_id: str, text: str) -> bool:
+    query = "SELECT 1 FROM turns WHERE entry = ?1 AND (instr(text, ?2) OR instr(sequel, ?2))"
+    return store.conn.execute(query, (entry_id, text)).fetchone() is not None
 
 
 def mark_extracted(store: Store, stored: StoredSession) -> None:

@@ -19,11 +19,11 @@ _AMONG = "IN (SELECT value FROM json_each(?))"
 _VERSIONS = """SELECT entry, version, kind, title, text, category, applies, tags, keywords, date, project,
                       (SELECT words FROM translations t JOIN entries e ON e.id = t.entry
                        WHERE t.entry = v.entry AND e.text = v.text)
-               FROM versions v WHERE status = 'current'"""
+               FROM versions v WHERE status = 'current' AND entry NOT IN withheld"""
 _TURNS = """SELECT t.entry, t.n, t.role, t.text, date(t.time, 'localtime'), e.project,
                    (SELECT max(n) FROM turns WHERE entry = t.entry AND n BETWEEN t.n - 100 AND t.n
                     AND role = 'user' AND t.role != 'user')
-            FROM turns t JOIN entries e ON e.id = t.entry"""
+            FROM turns t JOIN entries e ON e.id = t.entry AND t.id NOT IN withheld"""
 
 
 def is_stale(conn: sqlite3.Connection) -> bool:
@@ -46,6 +46,7 @@ def rebuild(conn: sqlite3.Connection) -> None:
     index_names.update(conn)
     index_primer.update(conn)
     index_triggers.update(conn)
+    _withhold(conn)
     conn.execute("UPDATE wordings SET hash = NULL")  # a hash is of stems, so it is made again when next needed
     conn.execute("INSERT OR REPLACE INTO state VALUES ('index_version', ?)", (tokens.VERSION,))
 
@@ -65,6 +66,14 @@ def update(conn: sqlite3.Connection, entries: Collection[str], turns: Collection
     index_names.update(conn, entries)
     index_primer.update(conn, entries)
     index_triggers.update(conn, entries)
+    _withhold(conn)
+
+
+def _withhold(conn: sqlite3.Connection) -> None:
+    """What holds a secret is given to no agent."""
+    if conn.execute("SELECT 1 FROM withheld").fetchone():
+        for table in ("index_names", "index_primer", "index_triggers"):
+            conn.execute(f"DELETE FROM {table} WHERE entry IN withheld")
 
 
 def scrub(conn: sqlite3.Connection) -> None:

@@ -5,13 +5,22 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from memory_tiered.text.secrets.copies import spellings
 from memory_tiered.text.secrets.forms import by_form
 from memory_tiered.text.secrets.nearby import by_word
-from memory_tiered.text.secrets.values import MARKER, Span, has_digit, is_random
+from memory_tiered.text.secrets.values import (
+    MARKER,
+    SHORTEST,
+    Span,
+    has_digit,
+    is_generated,
+    is_random,
+    is_wild,
+    lower_case,
+)
 
 __all__ = ["MARKER", "Secret", "distinctive_secrets", "redact", "secret_in", "secrets_in", "without"]
 
-_SHORTEST = 6  # characters of the shortest text that can name a secret and hold it
 _LONGEST_KEPT = 16_000
 _ROUNDS = 12
 
@@ -24,14 +33,18 @@ class Secret(NamedTuple):
     def is_distinctive(self) -> bool:
         """It could be told anywhere. A password such as "postgres" is also an ordinary word."""
         value = self.value
-        return len(value) >= _SHORTEST and MARKER not in value and (has_digit(value) or is_random(value, bits=0))
+        if len(value) < SHORTEST or MARKER in value:
+            return False
+        return has_digit(value) or is_random(value, bits=0) or is_wild(value) or is_generated(value)
 
 
-def _spans(text: str) -> list[Span]:
+def _spans(text: str, known: Iterable[Span] = ()) -> list[Span]:
     """In order, and with those that overlap joined."""
-    lowered = text.replace("İ", "i").lower()  # the one letter whose lower case is longer
+    lowered = lower_case(text)
     joined: list[Span] = []
-    for start, end, kind in sorted([*by_form(text, lowered), *by_word(text, lowered)], key=lambda span: span[0]):
+    for start, end, kind in sorted(
+        [*by_form(text, lowered), *by_word(text, lowered), *known], key=lambda span: span[0]
+    ):
         if joined and start < joined[-1][1]:
             joined[-1] = joined[-1][0], max(end, joined[-1][1]), joined[-1][2]
         elif re.search(r"\w", text[start:end].replace(MARKER, "")) or MARKER not in text[start:end]:
@@ -39,18 +52,22 @@ def _spans(text: str) -> list[Span]:
     return joined
 
 
+def _replaced(text: str, spans: list[Span]) -> str:
+    kept, place = [], 0
+    for start, end, _ in spans:
+        kept += [text[place:start], MARKER]
+        place = end
+    return "".join(kept) + text[place:]
+
+
 def _read(text: str) -> tuple[str, tuple[Secret, ...]]:
     """A marker is shorter than most secrets, and so may bring another value near a word. Hence the rounds."""
     found: list[Secret] = []
     for _ in range(_ROUNDS):
-        if len(text) < _SHORTEST or not (spans := _spans(text)):
+        if len(text) < SHORTEST or not (spans := _spans(text)):
             break
-        kept, place = [], 0
-        for start, end, kind in spans:
-            kept += [text[place:start], MARKER]
-            found.append(Secret(text[start:end], kind))
-            place = end
-        text = "".join(kept) + text[place:]
+        found += [Secret(text[start:end], kind) for start, end, kind in spans]
+        text = _replaced(text, spans)
     return text, tuple(found)
 
 
@@ -72,14 +89,22 @@ def secret_in(text: str) -> str | None:
 
 
 def distinctive_secrets(text: str) -> list[str]:
-    return [secret.value for secret in secrets_in(text) if secret.is_distinctive]
+    """With each of their spellings."""
+    return [each for secret in secrets_in(text) if secret.is_distinctive for each in spellings(secret.value)]
 
 
 def without(secrets: Iterable[str], text: str) -> str:
-    """For secrets that were named once, and may be repeated with nothing to mark them."""
-    for secret in sorted((each for each in secrets if each in text), key=len, reverse=True):
-        text = text.replace(secret, MARKER)
-    return text
+    """For secrets that were named once, and may be repeated with nothing to mark them. The rest is redacted with them.
+
+    Both are found in the same text, because a known value may be a part of a longer secret, or hold a shorter one.
+    """
+    known = [
+        (match.start(), match.end(), "")
+        for secret in secrets
+        if secret in text
+        for match in re.finditer(re.escape(secret), text)
+    ]
+    return redact(_replaced(text, _spans(text, known))) if known else text
 
 
 def redact(text: str) -> str:

@@ -15,7 +15,7 @@ from typing import Any
 from memory_tiered.editing import old_extracts
 from memory_tiered.errors import RefusedError
 from memory_tiered.forget import erasing
-from memory_tiered.records import entries, holds, sealing
+from memory_tiered.records import entries, exposure, holds, sealing
 from memory_tiered.storage import index
 from memory_tiered.storage.store import Store
 from memory_tiered.text.cleaning import clean
@@ -32,7 +32,7 @@ TABLES = (
 # These are made again from the rest, or describe this machine's files and nights.
 LEFT_OUT = (
     "state", "offers", "changes", "wordings", "transcripts", "stage_runs", "vault_files", "vault_links",
-    "sqlite_sequence", "index_*", "vectors", "proposal_vectors", "translations",
+    "sqlite_sequence", "index_*", "vectors", "proposal_vectors", "translations", "exposed",
 )  # fmt: skip
 
 _PROSE = ("title", "text", "quote", "applies", "short")
@@ -72,6 +72,7 @@ def load(store: Store, lines: Iterable[Line]) -> Counter[str]:
             old_extracts.mark_all(store)
         _check_and_index(store)
         holds.settle_all(store)
+        exposure.look_through(store)
         if forgotten_here:
             erasing.erase(store, ())
         sealing.follow_config_afresh(store)  # the archive's own seals still hold

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from memory_tiered.records import entries, evidence, pending, versions
+from memory_tiered.records import entries, evidence, exposure, pending, versions
 from memory_tiered.records.entries import NIGHT_ACTORS, Entry
 from memory_tiered.records.sessions import awaiting_model, session_of
 from memory_tiered.report import Report
@@ -95,14 +95,13 @@ def _next_batch(store: Store, scope: Scope) -> _Batch | None:
 def _ready_lessons(store: Store, scope: Scope) -> list[Entry]:
     """Lessons that the model may see, less the extracts that it is yet to rewrite."""
     awaited = {stored.entry for stored in awaiting_model(store) if scope.takes(stored.agent)}
-    lessons = entries.in_tier(store, "L2")
-    shown = {
-        project for project, lesson in {each.project: each for each in lessons}.items() if scope.shows(store, lesson)
-    }
+    lessons, exposed = entries.in_tier(store, "L2"), exposure.holders(store)
+    shown = {project for project in {each.project for each in lessons} if scope.covers(store, project)}
     return [
         lesson
         for lesson in lessons
         if lesson.project in shown
+        and lesson.id not in exposed
         and not (lesson.actor == "extract" and awaited.intersection(map(session_of, lesson.sources)))
     ]
 

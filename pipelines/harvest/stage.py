@@ -10,6 +10,7 @@ from memory_tiered import places
 from memory_tiered.clock import is_ahead, to_time
 from memory_tiered.config import Config
 from memory_tiered.editing import rewinding
+from memory_tiered.forget import secrets
 from memory_tiered.identity import joining, renamed, unmatched
 from memory_tiered.places import Place
 from memory_tiered.records import archiving, moved, projects, runs, sealing, sessions
@@ -109,7 +110,7 @@ class _Harvester:
         self.located: dict[tuple[object, ...], tuple[str | None, Place | None]] = {}
         self.has_found: bool | None = None
         self.changed: set[str] = set()
-        self.secrets: dict[tuple[str, str], set[str]] = {}
+        self.told: dict[tuple[str, str], set[str]] = {}
         self.old = {each.entry for each in sessions.every(store)}
 
     def read(self, transcript: Transcript) -> Reading:
@@ -149,6 +150,8 @@ class _Harvester:
         _redate(self.store, session)
         session = self.without_shared_secrets(session)
         entry_id, turns = archiving.save(self.store, session, find_project)
+        if entry_id and session.secrets and secrets.take_back(self.store, entry_id, session.secrets):
+            self.report.counts["sessions cleared of a secret that they named later"] += 1
         if entry_id and session.rewound:
             rewinding.take_back(self.store, entry_id, session)
         if entry_id and entered:
@@ -172,8 +175,8 @@ class _Harvester:
     def without_shared_secrets(self, session: Session) -> Session:
         """A subagent has a transcript of its own, and may repeat what its parent was told."""
         if session.secrets:
-            self.secrets.setdefault((session.agent, session.id), set()).update(session.secrets)
-        known = self.secrets.get((session.agent, session.id), set())
+            self.told.setdefault((session.agent, session.id), set()).update(session.secrets)
+        known = self.told.get((session.agent, session.id), set())
         return without_secrets(replace(session, secrets=tuple(known))) if len(known) > len(session.secrets) else session
 
     def private_folder(self, session: Session) -> str | None:

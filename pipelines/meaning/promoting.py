@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from memory_tiered.errors import ConfigError
-from memory_tiered.records import projects
+from memory_tiered.records import sessions
 from memory_tiered.records.entries import Entry
 from memory_tiered.records.sessions import StoredSession
 from memory_tiered.report import Report
@@ -35,9 +35,7 @@ class Meanings:
 
     def learn(self, texts: Sequence[str], source: StoredSession) -> None:
         is_remote = self._store.config.embeddings.is_remote
-        if not (self._is_on and texts) or (
-            is_remote and not projects.may_leave(self._store, source.project, source.folder)
-        ):
+        if not (self._is_on and texts) or (is_remote and not sessions.may_leave(self._store, source)):
             return
         try:
             self._nearness = self._nearness or self._load()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass
 from typing import Any, Generic
 
-from memory_tiered.records import projects
+from memory_tiered.records import exposure, projects, sessions
 from memory_tiered.records.entries import Entry
 from memory_tiered.records.sessions import StoredSession
 from memory_tiered.report import Report
@@ -33,10 +33,13 @@ class Scope:
 
     def has(self, store: Store, session: StoredSession) -> bool:
         is_wanted = self.only is None or session.project in self.only
-        return is_wanted and projects.may_leave(store, session.project, session.folder)
+        return is_wanted and sessions.may_leave(store, session)
 
     def shows(self, store: Store, entry: Entry) -> bool:
-        return (self.only is None or entry.project in (None, *self.only)) and projects.may_leave(store, entry.project)
+        return self.covers(store, entry.project) and not exposure.holds_one(store, entry.id)
+
+    def covers(self, store: Store, project: str | None) -> bool:
+        return (self.only is None or project in (None, *self.only)) and projects.may_leave(store, project)
 
     def reader_of(self, session: StoredSession) -> str | None:
         return session.agent if self.by_agent else None

@@ -116,8 +116,8 @@ _FORMS = (
     _Form("password", ("identified ",), r"(?i)identified (?:with \w{1,40} )?by (?=')()", is_literal),
     _Form(
         "password",
-        ("auth(", "auth=(", "auth = ("),
-        r"""[Aa]uth ?=? ?\(["'][^"'\n]{1,60}["'], ?(?=["'])()""",
+        ("auth(", "auth=(", "auth = (", "login("),
+        r"""(?:[Aa]uth ?=? ?|login)\(["'][^"'\n]{1,60}["'], ?(?=["'])()""",
         is_literal,
     ),
 )

@@ -7,12 +7,14 @@ person chose, has to be given to the word: assigned to it, or said to be it.
 import re
 from collections.abc import Iterator
 
+from memory_tiered.text.secrets.randomness import randomness
 from memory_tiered.text.secrets.values import (
     MARKER,
     Span,
     Value,
     has_digit,
     is_chosen,
+    is_generated,
     is_literal,
     is_random,
     is_wild,
@@ -20,7 +22,7 @@ from memory_tiered.text.secrets.values import (
     span_of,
     value_at,
 )
-from memory_tiered.text.secrets.words import Sense, Word, words_in
+from memory_tiered.text.secrets.words import Cue, Sense, words_in
 
 REACH = 160  # characters after a word
 _REACH_BACK = 40  # before it, on the same line
@@ -40,6 +42,8 @@ _GIVEN = re.compile(
 _CYRILLIC_PASSWORD = re.compile(r"[А-Яа-яЁё]{3,40}\d[^\s,.;]{0,40}")
 _USER = re.compile(r"[\w.@-]{2,60}(?::| ?/ ?)(?=[!-~]{6})")
 
+_LAYOUT = re.compile(r"(?:\\[nt]){2}|\\n\\?$")  # of code that is quoted inside JSON
+_HEAD = re.compile(r"[!-~]{6,40}$")
 _RUN = re.compile(r"[!-~]{8}")
 # The syntax that may open a run of characters before its value does: a label, a tag, a call, a bracket.
 _OPENING = re.compile(
@@ -48,13 +52,15 @@ _OPENING = re.compile(
     r"""|</?[a-z][\w:-]{2,30}>|[(\[{=:,]{1,2}(?=\\?["'])|\*\*"""
 )
 _ID_LABEL = re.compile(
-    r"(?:(?i:(?<![a-z])(?:[gu]?u?ids?|commits?|sha-?\d*|md5|hash|digest|checksum|etag|rev|revision|fingerprint|integrity"
-    r"|session|request|trace|nonce|build|branch|version|checkout|revert|show|pick|коммит\w*|хе?э?ш\w*))|[a-z]I[dD]|Commit|Hash"
-    r"|提交|哈希)(?:(?: \([^()]{1,12}\))?\W{0,5}| is \W?|[是为] ?)$"
+    r"(?:(?i:(?<![a-z])(?:[gu]?u?ids?|oid|commits?|sha-?\d*|md5|hash|digest|checksum|etag|rev|revision|fingerprint|integrity"
+    r"|session|request|trace|nonce|build|branch|version|checkout|revert|show|pick|коммит\w*|хе?э?ш\w*))|[a-z]I[dD]"
+    r"|Commit|Hash|Sha|Oid|提交|哈希)(?:(?: \([^()]{1,12}\))?\W{0,5}| is \W?|[是为] ?)$"
 )
-_PRESENTED = re.compile(rf"(?:[:=：|]|(?<!\w){_IS}(?<!to)(?<!на)(?<!-)|{_IS_ZH}|给你|вот|use|用)\s{{0,8}}\\?[\"'`]?$")
+_PRESENTED = re.compile(
+    rf"(?:[:=：|]|(?<!\w){_IS}(?<!to)(?<!на)(?<!-)|{_IS_ZH}|给你|вот|держи|use|new one|用)\s{{0,8}}\\?[\"'`]?$"
+)
 _HASH = re.compile(r"[0-9a-f]{7,12}|[0-9a-f]{40}|[0-9a-f]{64}|[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
-_ID = re.compile(r"\W?(?:req|msg|toolu|call|resp|ses|run|cus|price|prod|evt|chatcmpl|sha\d+)[_:-]")
+_ID = re.compile(r"\W?(?:req|msg|toolu|call|resp|ses|run|cus|price|prod|evt|chatcmpl|(?i:sha)\d+)[_:-]")
 _PLACE = re.compile(
     r"://|^\W?(?:[\w.@~-]*[/\\])*?[a-z._-]{3,}[/\\](?:[a-z._-]{3,}(?:[/\\]|$)|.*\.[a-z]{1,5}\b)"
     r"|^\W?/(?:[a-z]{3,}|Users)/|^[\w.@/\\-]+\.[a-z]{2,5}(?::\d+){0,2}$"
@@ -75,13 +81,29 @@ def by_word(text: str, lowered: str) -> Iterator[Span]:
         read[word.sense] = end = max(word.end + REACH, start)
         for value in _values(text, start, end):
             if value.end > taken and _is_secret_near(text, word, value):
-                yield (span := span_of(text, value, kind))
+                span = span_of(text, value, kind)
+                yield (
+                    _true_start(text, max(word.end, taken), value) if word.sense is Sense.PASSWORD else span[0],
+                    *span[1:],
+                )
                 taken = span[1] if value.start > word.start and span[1] > value.end else taken
             read[word.sense] = max(read[word.sense], value.end)
 
 
-def _given(text: str, word: Word) -> Value | None:
-    if not (link := _GIVEN.match(text, word.end)):
+def _true_start(text: str, earliest: int, value: Value) -> int:
+    """What was taken for a label, as in `x9#Qz;Irm=k2...`, is part of the password if it holds no word."""
+    head = _HEAD.search(text, max(earliest, value.start - 40), value.start)
+    is_part = head and head[0].endswith(("=", ":")) and not re.search("[a-z]{4}|[A-Z]{5}|//", head[0])
+    return head.start() if head and is_part and randomness(head[0]) > 0 else value.start
+
+
+def _given(text: str, word: Cue) -> Value | None:
+    link = _GIVEN.match(text, word.end)
+    if word.sense is Sense.PASSWORD and (link or text.startswith("==", word.end)):  # it may open with "="
+        value = value_at(text, link.end() if link else word.end + 1)
+        if value and is_generated(value.text):
+            return value
+    if not link:
         return None
     place, how = link.end(), link.lastgroup or ""
     if word.sense is Sense.PASSWORD and (cyrillic := _CYRILLIC_PASSWORD.match(text, place)):
@@ -112,7 +134,7 @@ def _is_password(text: str, value: Value, how: str, link: str) -> bool:
     return is_chosen(value.text) or (how == "beside" and has_digit(value.text) and value.text.isalnum())
 
 
-def _is_key(text: str, word: Word, value: Value, how: str, link: str) -> bool:
+def _is_key(text: str, word: Cue, value: Value, how: str, link: str) -> bool:
     is_sure = word.sense > Sense.VAGUE
     if _PLACE.search(value.text) and not (is_sure and how == "assigned" and is_random(value.text, bits=12)):
         return False
@@ -125,7 +147,14 @@ def _is_key(text: str, word: Word, value: Value, how: str, link: str) -> bool:
         return True
     if _HASH.fullmatch(value.text):
         return len(value.text) > 12
+    if not is_sure and (_ID.match(value.text) or not _is_like_a_token(value.text)):
+        return False
     return is_random(value.text, 8 if is_sure else 10 if how == "assigned" else 12, 0 if is_sure else 4)
+
+
+def _is_like_a_token(value: str) -> bool:
+    """What a service hands out is safe in an address. Brackets, quotes and backslashes are code, or a password."""
+    return not re.search(r"""[\\"'`(){}\[\]<>]""", value) or randomness(value) > len(value) / 2
 
 
 def _start_of_reach(text: str, place: int) -> int:
@@ -150,7 +179,7 @@ def _values(text: str, place: int, end: int) -> Iterator[Value]:
         place = value.end + value.is_quoted
 
 
-def _is_secret_near(text: str, word: Word, value: Value) -> bool:
+def _is_secret_near(text: str, word: Cue, value: Value) -> bool:
     found = value.text
     if len(found) < _SHORTEST[word.sense] or MARKER in found or value.start <= word.start < value.end - 1 < word.end:
         return False
@@ -160,6 +189,10 @@ def _is_secret_near(text: str, word: Word, value: Value) -> bool:
     if len(found) < 12 and text.count("\n", word.end, value.start) > _LINES_APART:
         return False
     is_password = word.sense is Sense.PASSWORD
+    if _LAYOUT.search(found) or (word.sense is Sense.VAGUE and not _is_like_a_token(found)):
+        return False
+    if is_password and _is_handed_over(word, value, before):
+        return True
     if not (is_random(found, bits=4 if is_password else 6) or (is_password and is_wild(found))):
         return is_password and _is_chosen_near(text, word, value, before)
     if _ID.match(found) or _PLACE.search(found) or _ID_LABEL.search(before) or not is_literal(found):
@@ -173,7 +206,14 @@ def _is_secret_near(text: str, word: Word, value: Value) -> bool:
     return True
 
 
-def _is_chosen_near(text: str, word: Word, value: Value, before: str) -> bool:
+def _is_handed_over(word: Cue, value: Value, before: str) -> bool:
+    if not is_generated(value.text) or value.start <= word.start < value.end:
+        return False
+    is_close = abs(value.start - word.end) <= _REACH_BACK or bool(_PRESENTED.search(before.rstrip("`\n")))
+    return is_close and not (_ID_LABEL.search(before) or _ID.match(value.text))
+
+
+def _is_chosen_near(text: str, word: Cue, value: Value, before: str) -> bool:
     """A word with a number on it, which the same sentence says is the password."""
     if not is_chosen(value.text) or not re.fullmatch(r"[A-Za-z]{3,}[!-/?@_]?\d{2,}[A-Za-z!-/?@]*", value.text):
         return False

@@ -6,13 +6,14 @@ from typing import NamedTuple
 from memory_tiered.text.secrets.randomness import randomness
 
 MARKER = "[REDACTED]"
+SHORTEST = 6  # characters of a secret that can be told with nothing to mark it
 
 Span = tuple[int, int, str]  # the start, the end and the kind of secret
 
 _LONGEST = 200  # characters that are read before a value is judged, which keeps the work linear
 # A password may hold any punctuation, so a value ends only at a space or where other syntax plainly goes on.
 _NEXT_FIELD = (
-    r"""[&;](?:[a-z_]{3,30}|[A-Z][a-z]{2,20}(?:[A-Z][a-z]+)?|[A-Z_]{3,30})=|</[\w:-]{3,30}>|\\n(?:[A-Z_]{3,40}=|\\n)"""
+    r"""[&;](?:[a-z_]{3,30}|[A-Z][a-z]{2,20}(?:[A-Z][a-z]+)?|[A-Z_]{3,30})=|</[\w:-]{3,60}>|\\n(?:[A-Z_]{3,40}=|\\n)"""
     r"""|\\?["']?[\]}]{0,3},[{\[]?\\?["'][\w-]{1,40}\\?["']:|@tcp\("""
 )
 _CLOSED = rf"""(?:[)\]}},;.:>/*|?!][)\]}},;.>/*"'`]{{0,5}})?(?![!-~])|{_NEXT_FIELD}"""
@@ -45,6 +46,11 @@ class Value(NamedTuple):
     @property
     def end(self) -> int:
         return self.start + len(self.text)
+
+
+def lower_case(text: str) -> str:
+    """With every character in its place. "İ" is the one letter whose lower case is longer."""
+    return text.replace("İ", "i").lower()
 
 
 def value_at(text: str, place: int) -> Value | None:
@@ -83,6 +89,16 @@ def is_wild(value: str) -> bool:
     if len(value) < 12 or len(signs) < 3 or not is_mixed or MARKER in value or _CODE.match(value):
         return False
     return randomness(value) > -len(value)
+
+
+def is_generated(value: str) -> bool:
+    """A long password whose case changes as no name's does, though by chance it may hold a syllable or a bracket."""
+    if len(value) < 16 or MARKER in value:
+        return False
+    capitals, small = sum(map(str.isupper, value)), sum(map(str.islower, value))
+    is_mixed = min(capitals, small) >= max(capitals + small, 5) / 5 or not re.search("[A-Za-z]{4}", value)
+    is_plain = value.isascii() and " " not in value and capitals + small >= 4 and not _CODE.match(value)
+    return is_plain and is_mixed and not re.search("[a-z]{3}://", value) and randomness(value) > -len(value) * 0.7
 
 
 def is_literal(value: str) -> bool:

@@ -14,7 +14,7 @@ class Sense(IntEnum):
     PASSWORD = 3
 
 
-class Word(NamedTuple):
+class Cue(NamedTuple):
     start: int
     end: int  # of the whole name that it stands in
     sense: Sense
@@ -31,10 +31,11 @@ _WORDS = {
     "pw": ((r"(?<=[_.;-])pwd?(?![a-z])", _PASSWORD), (r"(?:pwd|(?<![a-z])pw)(?![a-z])", _CREDENTIAL)),
     "secret": ((r"secrets?(?!ar)", _CREDENTIAL),),
     "cred": ((r"cred(?:ential)?s?(?![a-z])", _CREDENTIAL),),
+    "salt": ((r"salt(?![a-z])", _VAGUE),),
     "bearer": (("bearer", _CREDENTIAL),),
     "auth": ((r"authori[sz]ation|auth(?![a-z])", _VAGUE),),
     "login": ((r"login(?![a-z])", _VAGUE),),
-    "token": ((r"tokens?(?!i[sz])", _VAGUE),),
+    "token": ((r"token(?!i[sz]|s? (?:count|usage|limit|budget|used))s?", _VAGUE),),
     "key": ((r"keys?(?!word|board|frame|stroke|press|down|up|code|map|bind|error|note)", _VAGUE),),
     "sk": ((r"(?<![a-z])sk(?=[\"']? ?[:=：])", _VAGUE),),
     "密": (("密[码碼]", _PASSWORD), ("密[钥鑰匙]", _CREDENTIAL)),
@@ -45,6 +46,7 @@ _WORDS = {
     "парол": (("парол[а-я]{0,3}", _PASSWORD),),
     "секрет": (("секрет(?!ар)[а-я]{0,3}", _CREDENTIAL),),
     "кред": (("кред(?:ы|ов|ами)", _CREDENTIAL),),
+    "тк": (("(?<=уч[её])тк[аиу]", _CREDENTIAL),),
     "логин": (("логин", _VAGUE),),
     "токен": (("токен[а-я]{0,3}", _VAGUE),),
     "ключ": (("(?<![а-я])ключ(?!ев)[а-я]{0,3}", _VAGUE),),
@@ -63,11 +65,11 @@ _ABOUT_ONE = re.compile(
 )
 
 
-def words_in(text: str, lowered: str) -> list[Word]:
+def words_in(text: str, lowered: str) -> list[Cue]:
     return sorted(word for clue in _PATTERNS if clue in lowered for word in _words_at(clue, text, lowered))
 
 
-def _words_at(clue: str, text: str, lowered: str) -> Iterator[Word]:
+def _words_at(clue: str, text: str, lowered: str) -> Iterator[Cue]:
     place = -1
     while (place := lowered.find(clue, place + 1)) >= 0:
         for pattern, sense in _PATTERNS[clue]:
@@ -77,7 +79,7 @@ def _words_at(clue: str, text: str, lowered: str) -> Iterator[Word]:
                 break
 
 
-def _word(text: str, lowered: str, match: re.Match[str], sense: Sense) -> Word | None:
+def _word(text: str, lowered: str, match: re.Match[str], sense: Sense) -> Cue | None:
     """The rest of a name can make its word surer, as in `api_key`, or harmless, as in `cache_key` and `key_id`."""
     start, end = match.span()
     if text.startswith("--- PASS", max(start - 4, 0)):
@@ -91,4 +93,4 @@ def _word(text: str, lowered: str, match: re.Match[str], sense: Sense) -> Word |
             sense = Sense.CREDENTIAL
         elif _PLAIN_OWNER.search(lowered, max(start - 13, 0), start):
             return None
-    return Word(start, name_end, sense, name_end == end)
+    return Cue(start, name_end, sense, name_end == end)

@@ -114,8 +114,7 @@ class Draft:
             remember(self._secrets, secret, None)
 
     def _cleaned(self, text: str) -> str:
-        self._note_secrets(text)
-        return without(self._secrets, clean(text))
+        return clean(self._hidden(printable(text)))
 
     def _hidden(self, text: str) -> str:
         """Without the secrets that are known so far, for a text that is about to be cut."""

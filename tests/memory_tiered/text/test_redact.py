@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memory_tiered.text.cleaning import clean, shorten
-from memory_tiered.text.redact import MARKER, redact, secret_in
+from memory_tiered.text.redact import MARKER, distinctive_secrets, redact, secret_in, without
+from tests.support.secrets import is_left_in, secrets_in_text
 
 # Joined here, so that secret scanners do not take this file for a leak.
 BODY = "q7Zr" + "T2mXw9LbV4nKc8HdY3pF6sJg1AeU5oRi"
@@ -116,11 +117,27 @@ def test_a_secret_is_known_by_what_stands_round_it(frame, secret):
         "| password | varchar(255) |",
         "<Key>uploads/3bfd3d06ca1839f619f1ccb85a4524d1.png</Key>",
         "пароль хешируется через argon2id",
+        "fixed the token refresh in commit 3bfd3d06ca1839f619f1ccb85a4524d1aaee6299",
+        "Original token count: 62\nOutput:\n3bfd3d06ca1839f619f1ccb85a4524d1aaee6299",
+        'auth: {"headRefOid":"3bfd3d06ca1839f619f1ccb85a4524d1aaee6299"}',
+        "IDEMPOTENCY_KEY=3f2b8c1e-9d4a-4e7b-a6c5-0b1d2e3f4a59",
+        "ssh key SHA256:nThbg6kXUpJWGl7E1IGOCspRomTxdCARLviKw6E5SY8",
+        "the password is verified by PBKDF2WithHmacSHA256",
+        "password = getPasswordFromKMSv2()",
     ],
 )
 def test_ordinary_text_is_left_alone(text):
     assert redact(text) == text
     assert secret_in(text) is None
+
+
+def test_a_random_secret_goes_from_any_syntax_and_from_its_echo():
+    left = [
+        text
+        for secret, text in secrets_in_text(seed=3, count=2000)
+        if is_left_in(secret, redact(text) + without(distinctive_secrets(text), f"I will use {secret} for that."))
+    ]
+    assert left == []
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\\n", "\\\\n", " "])
