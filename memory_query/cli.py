@@ -16,6 +16,7 @@ _FILTERS = "--tier --project --agent --since --as-of --limit"
 _TAKES = {"--tier": "L1, L2 or L3", "--limit": "a whole number, 1 or more"}
 _COMMANDS = {"search": _FILTERS, "show": "", "principles": "", "recent": "--project --limit", "primer": "--project"}
 _WORDS = {"search": range(1, sys.maxsize), "show": range(1, 2)}  # how many a command takes, if any
+_NAMED = f"SELECT max(name), name AS project FROM projects WHERE name = :name COLLATE NOCASE AND {store.VISIBLE}"
 _NOTHING = {"search": "No hits. Try other or fewer words.", "principles": "No principles yet."}
 
 
@@ -81,8 +82,7 @@ def _run(words: list[str], options: dict[str, str], connect: Callable[[str], sql
     if "--help" in options:
         with open(os.path.join(os.path.dirname(__file__), "usage.txt"), encoding="utf-8") as file:
             return file.read().splitlines()
-    path = options.get("--db") or store.default_path()
-    conn = connect(path)
+    conn = connect(path := options.get("--db") or store.default_path())
     try:
         conn.execute("BEGIN")  # one view of the store, whatever a writer does meanwhile
         found, lines = _answer(conn, words[0], " ".join(words[1:]), options)
@@ -110,7 +110,7 @@ def _answer(conn: sqlite3.Connection, command: str, text: str, options: dict[str
     if command == "recent":
         return (found := records.recent(conn, here, project, limit)), records.session_lines(found)
     if command == "primer":
-        rows = primer.lines(conn, store.visible_project(conn, project, here) if project else here)
+        rows = primer.lines(conn, conn.execute(_NAMED, {"name": project or here, "here": here}).fetchone()[0] or "")
         found = [{**records.record(conn, row["entry"]), "line": row["line"]} for row in rows if row["entry"]]
         return found, [row["line"] for row in rows]
     filters = {name[2:].replace("-", "_"): options.get(name) for name in ("--tier", "--agent", "--since", "--as-of")}

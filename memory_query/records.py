@@ -71,8 +71,7 @@ def entry_lines(entry: dict[str, Any]) -> list[str]:
         f"Rests on: {', '.join(entry['sources'])}": entry["tier"] == "L3" and entry["sources"],
     }
     lines += [one_line(note) for note, holds in notes.items() if holds]
-    if entry["kind"] != "turn":
-        lines += quoted(entry["text"])
+    lines += [] if entry["kind"] == "turn" else quoted(entry["text"])
     for cited in entry["evidence"]:
         lines += [f"Evidence, {cited['turn']}:", *quoted(cited["quote"])]
     for turn in entry.get("turns", ()):

@@ -5,8 +5,7 @@ from __future__ import annotations
 from memory_query import tokens
 from memory_query.search import Hit
 
-BUDGET = 2000  # characters of default output
-WIDTH = 475
+BUDGET, WIDTH = 2000, 475  # characters of default output, and of one hit
 # Control characters, and those that reverse the direction of text.
 _UNSAFE = dict.fromkeys([*range(32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A)], " ")
 

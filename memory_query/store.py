@@ -12,6 +12,7 @@ APPLICATION_ID = 0x4D656D54  # "MemT"
 FORMAT_VERSION = 2
 # Whether a row may be seen from the project :here. Every query that shows text to anyone asks it in these words.
 VISIBLE = "(NOT sealed OR project = :here)"
+EXPECTING = "SELECT DISTINCT p.* FROM project_globs JOIN projects p ON name = project WHERE ? || '/' GLOB pattern"
 
 _FOREIGN = "is not a memory-tiered store. Check --db and MEMORY_TIERED_DB."
 _RUN = "Run `memory-tiered run`"
@@ -78,31 +79,20 @@ def project_at(conn: sqlite3.Connection, folder: str | os.PathLike[str]) -> str 
                 return str(row[0])
         if os.path.dirname(place) != place:
             places.append(os.path.dirname(place))
-    expecting = projects_expecting(conn, os.path.realpath(folder).replace(os.sep, "/"))
+    expecting = since_format_2(conn, EXPECTING, os.path.realpath(folder).replace(os.sep, "/"))
     return expecting[0]["name"] if len(expecting) == 1 and not expecting[0]["sealed"] else None  # it is only a guess
 
 
-def projects_expecting(conn: sqlite3.Connection, folder: str) -> list[sqlite3.Row]:
-    sql = "SELECT DISTINCT p.* FROM project_globs JOIN projects p ON name = project WHERE ? || '/' GLOB pattern"
-    return _since_format_2(conn, sql, folder)
-
-
-def _since_format_2(conn: sqlite3.Connection, sql: str, value: str | None) -> list[sqlite3.Row]:
-    return conn.execute(sql, (value,)).fetchall() if conn.execute("PRAGMA user_version").fetchone()[0] > 1 else []
+def since_format_2(conn: sqlite3.Connection, sql: str, *values: str | None) -> list[sqlite3.Row]:
+    return conn.execute(sql, values).fetchall() if conn.execute("PRAGMA user_version").fetchone()[0] > 1 else []
 
 
 def project_meant(conn: sqlite3.Connection, typed: str | None) -> str | None:
     """The project that --project names: a name, a former name, or a folder such as `.`."""
-    for row in _since_format_2(conn, "SELECT project FROM former_names WHERE name = ?", typed):
+    for row in since_format_2(conn, "SELECT project FROM former_names WHERE name = ?", typed):
         return str(row[0])
     folder = os.path.expanduser(typed or "")
     return (project_at(conn, folder) if folder.startswith(".") or os.path.isabs(folder) else None) or typed
-
-
-def visible_project(conn: sqlite3.Connection, name: str, here: str | None) -> str | None:
-    """The project's name as it is stored. Naming a sealed one from outside is like naming none."""
-    query = f"SELECT name AS project FROM projects WHERE name = :name COLLATE NOCASE AND {VISIBLE}"
-    return next((row[0] for row in conn.execute(query, {"name": name, "here": here})), None)
 
 
 def _repository_of_worktree(folder: str) -> str:

@@ -33,6 +33,10 @@ def test_no_folder_has_more_than_twenty_modules():
     assert {folder for folder, size in sizes.items() if size > 20} == {"memory_app/cli/commands"}
 
 
+def test_memory_query_stays_tiny():
+    assert sum(len(file.read_bytes().splitlines()) for file in (ROOT / "memory_query").glob("*.py")) <= 850
+
+
 def test_no_two_classes_share_a_name():
     names = Counter(node.name for file in SOURCE for node in nodes(file) if isinstance(node, ast.ClassDef))
     # The API returns fewer fields of these two than the store keeps.

@@ -35,7 +35,7 @@ def context(conn: sqlite3.Connection, call: HookCall, *, may_read: bool) -> str:
 
 
 def _primer(conn: sqlite3.Connection, call: HookCall, here: str | None, given: Given, news: str) -> str:
-    rows = primer.lines(conn, here, call.agent, call.session, spare=len(news) + 1 if news else 0)
+    rows = primer.lines(conn, here or "", call.agent, call.session, spare=len(news) + 1 if news else 0)
     entries = [row for row in rows if row["entry"]]
     lessons = {row["entry"] for row in entries if row["section"] != "session"}
     if not entries or (call.fields.get("source") == "resume" and given.notes and lessons <= given.held("primer")):

@@ -70,9 +70,7 @@ def ends_of(text: str) -> str:
 
 def held(conn: sqlite3.Connection) -> set[str]:
     """Risky ways round that the person has not confirmed. A store of format 1 has no record of them."""
-    if conn.execute("PRAGMA user_version").fetchone()[0] < 2:
-        return set()
-    return {row[0] for row in conn.execute("SELECT entry FROM holds WHERE NOT confirmed")}
+    return {row[0] for row in store.since_format_2(conn, "SELECT entry FROM holds WHERE NOT confirmed")}
 
 
 def _typed_words(prompt: str) -> str:

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 
 from memory_app.hook.tool_call import ToolUse
+from memory_query.store import since_format_2
 
 # A command or a path that more lessons mention is part of the furniture: it does not say which of them is needed.
 _MOST_MENTIONS = 2
@@ -14,24 +15,18 @@ _LOOKERS = {"cat", "echo", "grep", "rg", "sed", "head", "tail", "nl", "less", "w
 _RUNNERS = {"run", "exec", "-m", "npx", "bunx", "uvx"}  # the next word is a program too
 
 _FOUND = """SELECT entry, sort, word, pattern, named FROM index_triggers
-            WHERE sort = :sort AND word IN (SELECT value FROM json_each(:words)) AND {} LIMIT 500"""
+            WHERE sort = ?1 AND word IN (SELECT value FROM json_each(?2)) AND {} LIMIT 500"""
 _LESSON = """SELECT id, version, text, flagged, project, kind, pinned, evidence_count, sealed
              FROM reaching WHERE id = ?"""
 
 
 def found(conn: sqlite3.Connection, call: ToolUse) -> list[sqlite3.Row]:
     """The triggers that the call meets, in any project."""
-    return [*_errors(conn, call), *_commands(conn, call.steps), *_paths(conn, call)] if _are_kept(conn) else []
+    return [*_errors(conn, call), *_commands(conn, call.steps), *_paths(conn, call)]
 
 
 def has_signature(conn: sqlite3.Connection, entry: str) -> bool:
-    asked = "SELECT 1 FROM index_triggers WHERE entry = ? AND sort = 'error'"
-    return _are_kept(conn) and bool(conn.execute(asked, (entry,)).fetchone())
-
-
-def _are_kept(conn: sqlite3.Connection) -> bool:
-    """A store of format 1 has none."""
-    return bool(conn.execute("PRAGMA user_version").fetchone()[0] > 1)
+    return bool(since_format_2(conn, "SELECT 1 FROM index_triggers WHERE entry = ? AND sort = 'error'", entry))
 
 
 def lessons(conn: sqlite3.Connection, met: list[sqlite3.Row], here: str | None) -> Iterator[tuple[str, sqlite3.Row]]:
@@ -58,10 +53,10 @@ def _holds(trigger: sqlite3.Row, lesson: sqlite3.Row, here: str | None, run: set
     return trigger["sort"] == "error" and lesson["kind"] == "fix" and is_close and not lesson["sealed"]
 
 
-def _look_up(conn: sqlite3.Connection, sort: str, words: list[str], test: str, text: str = "") -> list[sqlite3.Row]:
+def _look_up(conn: sqlite3.Connection, sort: str, words: list[str], test: str, *text: str) -> list[sqlite3.Row]:
     plain = [word for word in dict.fromkeys(words) if word.isprintable() and '"' not in word and "\\" not in word]
     listed = "[" + ",".join(f'"{word}"' for word in plain[:_MOST_WORDS]) + "]"
-    return conn.execute(_FOUND.format(test), {"sort": sort, "words": listed, "text": text}).fetchall() if plain else []
+    return since_format_2(conn, _FOUND.format(test), sort, listed, *text) if plain else []
 
 
 def _errors(conn: sqlite3.Connection, call: ToolUse) -> list[sqlite3.Row]:
@@ -69,7 +64,7 @@ def _errors(conn: sqlite3.Connection, call: ToolUse) -> list[sqlite3.Row]:
         return []
     text = call.output.lower()
     words = "".join(character if "a" <= character <= "z" else " " for character in text).split()
-    return _look_up(conn, "error", ["", *words], "instr(:text, pattern)", text)
+    return _look_up(conn, "error", ["", *words], "instr(?3, pattern)", text)
 
 
 def _commands(conn: sqlite3.Connection, steps: list[list[str]]) -> list[sqlite3.Row]:
@@ -95,5 +90,5 @@ def _paths(conn: sqlite3.Connection, call: ToolUse) -> Iterator[sqlite3.Row]:
     above = call.folder.split("/")
     for path in call.paths:
         names = path.strip("/").split("/")
-        rows = _look_up(conn, "path", [*names, "." + names[-1].rpartition(".")[2]], ":text GLOB pattern", path)
+        rows = _look_up(conn, "path", [*names, "." + names[-1].rpartition(".")[2]], "?3 GLOB pattern", path)
         yield from (row for row in rows if row["named"] or row["word"] not in above)

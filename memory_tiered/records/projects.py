@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from itertools import count
 
-from memory_query.store import projects_expecting
+from memory_query.store import EXPECTING, since_format_2
 from memory_tiered import places
 from memory_tiered.places import Place
 from memory_tiered.records import vault
@@ -124,7 +124,7 @@ def known_at(store: Store, place: Place) -> str | None:
             return str(root["name"])
     if place.on_disk:
         return _moved_to(store, place.roots[0])
-    expecting = projects_expecting(conn, place.roots[0])
+    expecting = since_format_2(conn, EXPECTING, place.roots[0])
     return expecting[0]["name"] if len(expecting) == 1 and not (place.remote and expecting[0]["remote"]) else None
 
 
