@@ -128,9 +128,10 @@ def test_an_mcp_entry_starts_a_server_that_searches_and_saves(home, query, file)
     parse, section = SERVERS[file]
     entry = parse((home / file).read_text(encoding="utf-8"))[section]["memory-tiered"]
     command, *args = [entry["command"], *entry["args"]] if "args" in entry else entry["command"]
+    (home / "open" / ".git").mkdir(parents=True)  # outside any project, the seal would make it ask whose save this is
 
     async def use():
-        async with mcp.Client(mcp.StdioServerParameters(command=command, args=args)) as client:
+        async with mcp.Client(mcp.StdioServerParameters(command=command, args=args, cwd=home / "open")) as client:
             await client.call_tool("add", {"text": NEW})
             return await client.call_tool("search", {"query": "staging port"})
 
