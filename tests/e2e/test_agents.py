@@ -66,11 +66,12 @@ def sent(model):
 
 
 @pytest.fixture
-def ledgerctl(start_agent, tmp_path):
+def ledgerctl(start_agent, tmp_path, home):
     """A program on the agents' PATH that refuses one flag."""
     program = tmp_path / "bin" / "ledgerctl"
     program.write_text(LEDGERCTL)
     program.chmod(0o755)
+    (home / ".profile").write_text(f'PATH="{program.parent}:$PATH"\n')  # Codex and Hermes use a login shell
 
 
 def eventually(look):
