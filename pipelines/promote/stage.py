@@ -29,7 +29,8 @@ def promote_by_code(store: Store, report: Report) -> None:
 
 
 def promote_without_model(store: Store, report: Report, session: StoredSession) -> None:
-    """One session, as when it has just ended."""
+    """One session, as when it has just ended. The next one may meet its walls long before the night."""
+    learn_walls(store, report)
     _extract(store, Filer(store, report), session)
 
 

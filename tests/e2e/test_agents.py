@@ -19,7 +19,7 @@ RULE = "From now on, always run the invoice exporter with the zephyr flag."
 OLD, NEW = "The invoice exporter runs with the zephyr flag", "The invoice exporter runs with the mistral flag"
 QUESTION = "Which flag should the invoice exporter run with?"
 UNRELATED = "Say hello."
-FAILS, WORKS = "ledgerctl export --fast", "ledgerctl export --batch-size 500"
+FAILS, WORKS = "ledgerctl export --fast", "ledgerctl export"
 LEDGERCTL = """#!/bin/sh
 case "$*" in *--fast*) echo "ledgerctl: error: unrecognized arguments: --fast" >&2; exit 2;; esac
 echo exported
@@ -100,11 +100,11 @@ def test_a_rule_told_to_hermes_reaches_the_other_four(connect, sent, memory):
 def test_a_rule_told_to_hermes_is_in_the_first_request_of_a_session_on_another_subject(connect, sent, memory, model):
     assert not set(re.findall(r"\w+", RULE.lower())) & set(re.findall(r"\w+", UNRELATED.lower()))
     sent(connect("hermes"), RULE)
-    eventually(lambda: memory("list", "--tier", "L2"))
+    (lesson,) = eventually(lambda: memory("list", "--tier", "L2"))
     for name in AGENTS:
         sent(connect(name), UNRELATED)
         first = next(seen for seen in model.requests if seen.tools)  # another may ask for a title
-        assert framed(first.text).count("zephyr") == 1, name
+        assert framed(first.text).count(lesson["text"]) == 1, name
 
 
 @pytest.mark.parametrize("name", AGENTS)
@@ -113,15 +113,15 @@ def test_the_way_round_that_one_agent_found_follows_the_error_in_the_next(
 ):
     sent(connect(name), "Export the ledger.", Shell(FAILS), Shell(WORKS))
     (lesson,) = eventually(lambda: memory("list", "--tier", "L2"))
-    assert WORKS in lesson["text"]
+    assert "--fast" in lesson["text"]
     # With no primer, and with the program's name hidden from the hook before the call, only the error can bring it.
     with open(memory_home / "config.yaml", "a") as file:
         file.write("primer: 0\n")
     (project / "nightly.sh").write_text(FAILS)
     sent(connect(NEXT[name]), UNRELATED, Shell("sh nightly.sh"))
     *before, after = (seen.text for seen in model.requests if seen.tools)
-    assert not any("--batch-size" in text for text in before)
-    assert "--batch-size 500" in framed(after.partition("unrecognized arguments")[2])
+    assert not any(lesson["text"] in text for text in before)
+    assert lesson["text"] in framed(after.partition("unrecognized arguments")[2])
 
 
 @pytest.mark.parametrize("name", AGENTS)
@@ -154,6 +154,16 @@ def test_a_rule_told_to_another_agent_is_learned_when_its_session_ends(name, con
     sent(agent, RULE)
     (lesson,) = eventually(lambda: memory("list", "--tier", "L2"))
     assert (lesson["agent"], "zephyr" in lesson["text"]) == (agent.name, True)
+
+
+def test_a_session_of_opencode_1_goes_on_in_opencode_2_and_is_stored_once(connect, sent, memory, query, memory_home):
+    sent(connect("opencode"), RULE)
+    eventually(lambda: memory("list", "--tier", "L2"))
+    assert RULE in sent(connect("opencode2"), QUESTION, flags=["--continue"])
+    memory("harvest")
+    (session,) = memory("list", "--tier", "L1")
+    turns = query.json("show", session["id"], "--db", memory_home / "memory.db")["turns"]
+    assert [turn["text"] for turn in turns] == [RULE, "Done.", QUESTION, "Done."]
 
 
 def test_codex_searches_from_its_read_only_sandbox(connect, sent, memory, home, project):
