@@ -114,6 +114,18 @@ def test_a_session_is_found_by_its_id_alone(store, home, agent):
     assert entries.current(store) == learned
 
 
+def test_a_wall_is_learned_when_its_session_ends(world):
+    def ran(command, output, is_error):
+        call = {"type": "tool_use", "id": command, "name": "Bash", "input": {"command": command}}
+        result = {"type": "tool_result", "tool_use_id": command, "content": output, "is_error": is_error}
+        return ("assistant", [call]), ("user", [result])
+
+    failed = ran("ledgerctl export --fast", "Exit code 2\nledgerctl: error: unrecognized arguments: --fast", True)
+    file = world.claude("s", ("user", "Export the ledger."), *failed, *ran("ledgerctl export", "exported", False))
+    session_end.learn(world.store, "claude", "s", str(file))
+    assert world.lesson_with("--fast")
+
+
 def chats(home, *senders):
     (home / ".hermes").mkdir()
     with closing(sqlite3.connect(home / ".hermes" / "state.db")) as conn, conn:

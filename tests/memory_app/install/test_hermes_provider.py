@@ -55,3 +55,35 @@ def test_it_is_silent_when_the_program_is_gone(start, store):
     commands.remove_launchers(store.config)
     assert provider.prefetch(PROMPT) == ""
     assert "doctor" in json.loads(provider.handle_tool_call("memory_tiered_save", {"text": FACT}))["error"]
+
+
+@pytest.fixture
+def transform(monkeypatch):
+    """Calls the hook that the provider registers, as Hermes does with each tool's result."""
+    hooks = {}
+    plugins = SimpleNamespace(
+        PluginContext=lambda *_: SimpleNamespace(register_hook=hooks.__setitem__),
+        PluginManifest=dict,
+        get_plugin_manager=object,
+    )
+    monkeypatch.setitem(sys.modules, "hermes_cli", SimpleNamespace(plugins=plugins))
+    call = {"tool_name": "terminal", "args": {"command": "ledgerctl export"}, "session_id": "session"}
+    return lambda result, **more: hooks["transform_tool_result"](**call | more, result=result)
+
+
+def test_a_commands_lesson_joins_its_result_once_and_only_in_its_own_session(transform, start, store):
+    adding.add_text(store, Author(), "`ledgerctl export` writes to the gazpacho bucket")
+    _provider = start(platform="cli")
+    result = '{"output": "exported", "exit_code": 0}'
+    assert transform(result, session_id="another chat") is None
+    assert transform("not JSON") is None
+    changed = json.loads(transform(result))
+    assert "gazpacho" in changed.pop("memory_tiered")
+    assert changed == json.loads(result)
+    assert transform(result) is None
+
+
+def test_a_group_chat_gets_nothing_with_a_command(transform, start, store):
+    adding.add_text(store, Author(), "`ledgerctl export` writes to the gazpacho bucket")
+    _provider = start(platform="telegram", chat_type="group")
+    assert transform('{"output": "error", "exit_code": 1}') is None
