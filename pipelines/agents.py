@@ -5,9 +5,11 @@ A place starts with `~` or with a `$VARIABLE`, or else it lies inside the agent'
 
 import os
 import re
+import sqlite3
 import sys
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from contextlib import closing
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 _UNSET = {"$XDG_CONFIG_HOME": "~/.config", "$XDG_DATA_HOME": "~/.local/share", "$XDG_STATE_HOME": "~/.local/state"}
@@ -61,6 +63,10 @@ class Layout:
     def transcript_places(self, env: Mapping[str, str]) -> list[Path]:
         return [place for folder in self.folders(env) for place in expand(env, self.transcripts, folder)]
 
+    def as_used(self, env: Mapping[str, str]) -> "Layout":
+        """That of the version which is in use here."""
+        return self
+
     def global_rule_file(self, env: Mapping[str, str], folder: Path) -> Path | None:
         """The file that it loads now, or would load if it were made."""
         if not self.rules:
@@ -81,6 +87,24 @@ class _HermesLayout(Layout):
         return super().folder(env)
 
 
+class _OpenCodeLayout(Layout):
+    def as_used(self, env: Mapping[str, str]) -> Layout:
+        """Version 2 loads none of Claude Code's files. Its first run adds a table to the database."""
+        databases = (file for folder in self.transcript_places(env) for file in folder.glob("opencode*.db"))
+        if any(_has_table(file, OPENCODE_2_SESSIONS) for file in (*databases, *expand(env, [OPENCODE_DATABASE]))):
+            return replace(self, fallbacks=(), project_rules=("AGENTS.md",))
+        return self
+
+
+def _has_table(database: Path, table: str) -> bool:
+    """Opened as immutable, since even a read-only open of an idle WAL database leaves files beside it."""
+    try:
+        with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro&immutable=1", uri=True)) as connection:
+            return bool(connection.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [table]).fetchone())
+    except sqlite3.Error:
+        return False
+
+
 def _variables(places: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(place[1:].partition("/")[0] for place in places if place[0] == "$"))
 
@@ -92,6 +116,7 @@ def claude_slug(folder: str) -> str:
 
 ANTIGRAVITY_PRODUCTS = ("antigravity-cli", "antigravity", "antigravity-ide")
 OPENCODE_DATABASE = "$OPENCODE_DB"
+OPENCODE_2_SESSIONS = "session_v2"
 OPENCODE_RECENT_MODELS = "$XDG_STATE_HOME/opencode/model.json"
 
 CLAUDE = Layout(
@@ -136,7 +161,7 @@ GEMINI = Layout(
     project_rules=("GEMINI.md",),
     new_project_rules="GEMINI.md",
 )
-OPENCODE = Layout(
+OPENCODE = _OpenCodeLayout(
     "opencode",
     "OpenCode",
     homes=("$XDG_CONFIG_HOME/opencode",),

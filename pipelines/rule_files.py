@@ -13,7 +13,7 @@ from memory_tiered.storage.store import Store
 from memory_tiered.text.cleaning import clean, one_line
 from memory_tiered.text.front_matter import split_front_matter
 from memory_tiered.transcript import Turn
-from pipelines.agents import CLAUDE, LAYOUTS, claude_slug, expand
+from pipelines.agents import CLAUDE, LAYOUTS, Layout, claude_slug, expand
 
 _NOT_RULES = re.compile(r"<!-- memory-tiered:begin.*?(?:<!-- memory-tiered:end -->|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
 _LARGEST = 2**18  # bytes; an agent would not load a larger file either
@@ -29,12 +29,14 @@ class RuleFile(NamedTuple):
 
 def rule_files(store: Store, env: Mapping[str, str]) -> list[RuleFile]:
     """A file that several agents load is listed for each."""
-    found = [*_global_files(env), *(each for name in projects.names(store) for each in _of_project(store, env, name))]
+    agents = [layout.as_used(env) for layout in LAYOUTS.values()]
+    found = list(_global_files(env, agents))
+    found += (each for name in projects.names(store) for each in _of_project(store, env, agents, name))
     return [each for each in found if os.path.isfile(each.path) and os.path.getsize(each.path) <= _LARGEST]
 
 
-def _global_files(env: Mapping[str, str]) -> Iterator[RuleFile]:
-    for agent in LAYOUTS.values():
+def _global_files(env: Mapping[str, str], agents: list[Layout]) -> Iterator[RuleFile]:
+    for agent in agents:
         # An agent that is not here loads nothing, not even a file that it would borrow from another.
         if any(map(os.path.exists, agent.folders(env) + agent.transcript_places(env))):
             folder = agent.folder(env)
@@ -42,13 +44,13 @@ def _global_files(env: Mapping[str, str]) -> Iterator[RuleFile]:
             yield from (RuleFile(path, None, agent.name) for path in paths if path)
 
 
-def _of_project(store: Store, env: Mapping[str, str], project: str) -> Iterator[RuleFile]:
+def _of_project(store: Store, env: Mapping[str, str], agents: list[Layout], project: str) -> Iterator[RuleFile]:
     roots = projects.roots(store, project)
     if projects.covers(store, store.config.exclude, roots, project):
         return
     # Worktrees hold older and newer copies of the same files, so only the main checkout is read.
     for root in map(Path, sorted(filter(os.path.isdir, roots), key=len)[:1]):
-        for agent in LAYOUTS.values():
+        for agent in agents:
             paths = [agent.project_rule_file(root), *(root / name for name in agent.project_extras)]
             yield from (RuleFile(path, project, agent.name) for path in paths)
     for folder in roots:

@@ -20,7 +20,7 @@ class Agent:
     def __init__(self, config: Config, folder: Path | None = None) -> None:
         """`folder` is where it was installed: a later run may not have the variable that moved it there."""
         self.config = config
-        self.layout = LAYOUTS[self.name]
+        self.layout = LAYOUTS[self.name].as_used(os.environ)
         self.folder = folder or self.usual_folder()
 
     def server(self) -> Server:

@@ -16,7 +16,7 @@ class OpenCode(Agent):
         return self.folder.is_dir() or self.layout.transcript_places(os.environ)[0].is_dir()
 
     def rule_file(self, project: Path | None) -> Path | None:
-        """Without a file of its own it loads Claude Code's, and a new one would hide the person's rules there."""
+        """Without a file of its own, version 1 loads Claude Code's, and a new one would hide the rules there."""
         loaded = super().rule_file(project)
         return loaded if project or (loaded and has_own_words(loaded)) else self.folder / self.layout.rules
 

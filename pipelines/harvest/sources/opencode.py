@@ -8,7 +8,7 @@ from pathlib import Path
 
 from memory_tiered.config import Config
 from memory_tiered.transcript import Session
-from pipelines.agents import OPENCODE, OPENCODE_DATABASE, expand
+from pipelines.agents import OPENCODE, OPENCODE_2_SESSIONS, OPENCODE_DATABASE, expand
 from pipelines.harvest.sources import opencode2
 from pipelines.harvest.sources.base import Problem, Transcript, descend, file_transcripts, files_under
 from pipelines.harvest.sources.database import bounded, has_table, placed, query, rows
@@ -79,7 +79,7 @@ def _in_database(path: Path) -> Iterator[Transcript | Problem]:
 
 def _sessions(connection: sqlite3.Connection) -> Iterator[Record]:
     # Only the tables of the conversation are ever named: the same file holds the person's credentials.
-    has_newer = has_table(connection, opencode2.SESSIONS)
+    has_newer = has_table(connection, OPENCODE_2_SESSIONS)
     if not has_newer or has_table(connection, "session"):
         yield from _older_sessions(connection)
     if has_newer:
@@ -118,7 +118,7 @@ def _messages(session: str, connection: sqlite3.Connection) -> Iterator[Record]:
                 kept.append(decoded(part["data"]))
         info = {"time": {"created": message["time_created"]}, **as_record(info)}
         yield {"id": message["id"], "info": info, "parts": kept}
-    if message is None and has_table(connection, "session_message") and not has_table(connection, opencode2.SESSIONS):
+    if message is None and has_table(connection, "session_message") and not has_table(connection, OPENCODE_2_SESSIONS):
         # A session that lives only in this table is in a form that is not read, and must be reported.
         yield from rows(connection, "SELECT id FROM session_message WHERE session_id = ? LIMIT 1", session)
 

@@ -7,10 +7,9 @@ import re
 import sqlite3
 from collections.abc import Iterator
 
+from pipelines.agents import OPENCODE_2_SESSIONS
 from pipelines.harvest.sources.database import bounded, has_table, rows
 from pipelines.harvest.sources.values import Record, as_record, as_records, as_text, decoded, joined, text_parts
-
-SESSIONS = "session_v2"
 
 _LOST_FILE = re.compile(r"(?:\n\n)?\[Attachment unavailable after migration: [^\n]{0,1000}\]")
 _SHELL_NOTE = re.compile(r"Exited with code -?\d+|\(no output\)")
@@ -21,7 +20,7 @@ def sessions(connection: sqlite3.Connection) -> Iterator[Record]:
         connection,
         "SELECT id, parent_id, directory, title, time_updated, 2 AS version, (SELECT count(*) || ':' ||"
         " max(m.time_updated) FROM session_message m WHERE m.session_id = s.id) AS stamp"
-        f" FROM {SESSIONS} s ORDER BY time_created, id DESC",
+        f" FROM {OPENCODE_2_SESSIONS} s ORDER BY time_created, id DESC",
     )
 
 

@@ -1,5 +1,8 @@
+import os
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -9,6 +12,7 @@ from memory_app.install.checks import checks
 from memory_tiered.editing import adding, edits
 from memory_tiered.editing.author import Author
 from memory_tiered.report import Report
+from pipelines.rule_files import rule_files
 from tests.support.stores import open_store
 
 GLOBAL_FILES = {
@@ -130,6 +134,23 @@ def test_opencode_keeps_loading_the_rules_written_for_claude(install, write, hom
     write(".claude/CLAUDE.md", "Mine.\n")
     install("opencode")
     assert holders(home, "memory-tiered:begin") == {".claude/CLAUDE.md"}
+
+
+def test_opencode_2_gets_files_of_its_own_since_it_loads_none_of_claudes(install, repository, write, store, home):
+    shop = repository("shop")
+    write(".claude/CLAUDE.md", "Mine.\n")
+    write("shop/CLAUDE.md", "Mine.\n")
+    install("opencode")
+    install("opencode", shop)
+    with closing(sqlite3.connect(write(".local/share/opencode/opencode.db", ""))) as connection:
+        connection.execute("CREATE TABLE session_v2 (id)")
+    assert ["does not see the rule" in finding.problem for finding in checks(store)] == [True, True]
+
+    install("opencode")
+    install("opencode", shop)
+    assert holders(home, "memory-tiered:begin") == {".config/opencode/AGENTS.md", "shop/AGENTS.md"}
+    assert {file.path.name for file in rule_files(store, os.environ) if file.agent == "opencode"} == {"AGENTS.md"}
+    assert checks(store) == []
 
 
 def test_drift_is_reported_and_loses_no_words(install, pin, refresh, store, home):
