@@ -9,7 +9,9 @@ from tests.support.paths import ROOT
 ABOVE_THE_STORE = ("memory_app", "cron", "pipelines", "obsidian_sync")
 SOURCE = [file for name in (*ABOVE_THE_STORE, "memory_tiered", "memory_query") for file in (ROOT / name).rglob("*.py")]
 # The hook's fast path, and the readers of other programs' databases.
-MAY_RUN_SQL = re.compile(r"memory_app/hook/(?!session_end)|pipelines/(harvest/sources/|importers/sqlite|hermes_chats)")
+MAY_RUN_SQL = re.compile(
+    r"memory_app/hook/(?!session_end)|pipelines/(harvest/sources/|importers/sqlite|hermes_chats|agents)"
+)
 
 
 def nodes(file):

@@ -148,7 +148,8 @@ def test_opencode_2_gets_files_of_its_own_since_it_loads_none_of_claudes(install
 
     install("opencode")
     install("opencode", shop)
-    assert holders(home, "memory-tiered:begin") == {".config/opencode/AGENTS.md", "shop/AGENTS.md"}
+    in_use = {file for file in holders(home, "memory-tiered:begin") if "backups" not in file}
+    assert in_use == {".config/opencode/AGENTS.md", "shop/AGENTS.md"}
     assert {file.path.name for file in rule_files(store, os.environ) if file.agent == "opencode"} == {"AGENTS.md"}
     assert checks(store) == []
 

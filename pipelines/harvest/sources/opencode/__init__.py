@@ -9,10 +9,10 @@ from pathlib import Path
 from memory_tiered.config import Config
 from memory_tiered.transcript import Session
 from pipelines.agents import OPENCODE, OPENCODE_2_SESSIONS, OPENCODE_DATABASE, expand
-from pipelines.harvest.sources import opencode2
 from pipelines.harvest.sources.base import Problem, Transcript, descend, file_transcripts, files_under
 from pipelines.harvest.sources.database import bounded, has_table, placed, query, rows
 from pipelines.harvest.sources.injected import own_words
+from pipelines.harvest.sources.opencode import version2
 from pipelines.harvest.sources.reader import BadRecordError, Reader
 from pipelines.harvest.sources.records import Records, json_document
 from pipelines.harvest.sources.values import Record, as_record, as_records, as_text, decoded, first_text, joined, key_of
@@ -70,7 +70,7 @@ def _in_database(path: Path) -> Iterator[Transcript | Problem]:
         roots[session["id"]] = session["parentID"] = roots.get(parent) or parent
         # A session that version 2 took over stays in the older tables too, and may go on in either.
         if "version" in session:
-            name, counts, messages = f"{path}#v2/{session['id']}", [session["stamp"]], opencode2.messages
+            name, counts, messages = f"{path}#v2/{session['id']}", [session["stamp"]], version2.messages
         else:
             name, counts, messages = f"{path}#{session['id']}", [session["messages"], session["parts"]], _messages
         stamp = key_of(*counts, session["time_updated"], session["title"])
@@ -83,7 +83,7 @@ def _sessions(connection: sqlite3.Connection) -> Iterator[Record]:
     if not has_newer or has_table(connection, "session"):
         yield from _older_sessions(connection)
     if has_newer:
-        yield from opencode2.sessions(connection)
+        yield from version2.sessions(connection)
 
 
 def _older_sessions(connection: sqlite3.Connection) -> Iterator[Record]:
@@ -151,7 +151,7 @@ class _OpenCodeReader(Reader):
         if "parts" in record:
             self._message(info, record["parts"])
         elif "type" in record:
-            if message := opencode2.in_older_shape(record):
+            if message := version2.in_older_shape(record):
                 self.feed(message)
         elif as_text(info.get("id")):
             place = as_record(info.get("location")) or info
