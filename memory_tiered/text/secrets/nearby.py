@@ -22,7 +22,7 @@ from memory_tiered.text.secrets.values import (
     span_of,
     value_at,
 )
-from memory_tiered.text.secrets.words import Cue, Sense, words_in
+from memory_tiered.text.secrets.words import SecretWord, Sense, words_in
 
 REACH = 160  # characters after a word
 _REACH_BACK = 40  # before it, on the same line
@@ -97,7 +97,7 @@ def _true_start(text: str, earliest: int, value: Value) -> int:
     return head.start() if head and is_part and randomness(head[0]) > 0 else value.start
 
 
-def _given(text: str, word: Cue) -> Value | None:
+def _given(text: str, word: SecretWord) -> Value | None:
     link = _GIVEN.match(text, word.end)
     if word.sense is Sense.PASSWORD and (link or text.startswith("==", word.end)):  # it may open with "="
         value = value_at(text, link.end() if link else word.end + 1)
@@ -134,7 +134,7 @@ def _is_password(text: str, value: Value, how: str, link: str) -> bool:
     return is_chosen(value.text) or (how == "beside" and has_digit(value.text) and value.text.isalnum())
 
 
-def _is_key(text: str, word: Cue, value: Value, how: str, link: str) -> bool:
+def _is_key(text: str, word: SecretWord, value: Value, how: str, link: str) -> bool:
     is_sure = word.sense > Sense.VAGUE
     if _PLACE.search(value.text) and not (is_sure and how == "assigned" and is_random(value.text, bits=12)):
         return False
@@ -179,7 +179,7 @@ def _values(text: str, place: int, end: int) -> Iterator[Value]:
         place = value.end + value.is_quoted
 
 
-def _is_secret_near(text: str, word: Cue, value: Value) -> bool:
+def _is_secret_near(text: str, word: SecretWord, value: Value) -> bool:
     found = value.text
     if len(found) < _SHORTEST[word.sense] or MARKER in found or value.start <= word.start < value.end - 1 < word.end:
         return False
@@ -206,14 +206,14 @@ def _is_secret_near(text: str, word: Cue, value: Value) -> bool:
     return True
 
 
-def _is_handed_over(word: Cue, value: Value, before: str) -> bool:
+def _is_handed_over(word: SecretWord, value: Value, before: str) -> bool:
     if not is_generated(value.text) or value.start <= word.start < value.end:
         return False
     is_close = abs(value.start - word.end) <= _REACH_BACK or bool(_PRESENTED.search(before.rstrip("`\n")))
     return is_close and not (_ID_LABEL.search(before) or _ID.match(value.text))
 
 
-def _is_chosen_near(text: str, word: Cue, value: Value, before: str) -> bool:
+def _is_chosen_near(text: str, word: SecretWord, value: Value, before: str) -> bool:
     """A word with a number on it, which the same sentence says is the password."""
     if not is_chosen(value.text) or not re.fullmatch(r"[A-Za-z]{3,}[!-/?@_]?\d{2,}[A-Za-z!-/?@]*", value.text):
         return False

@@ -14,7 +14,7 @@ class Sense(IntEnum):
     PASSWORD = 3
 
 
-class Cue(NamedTuple):
+class SecretWord(NamedTuple):
     start: int
     end: int  # of the whole name that it stands in
     sense: Sense
@@ -65,11 +65,11 @@ _ABOUT_ONE = re.compile(
 )
 
 
-def words_in(text: str, lowered: str) -> list[Cue]:
+def words_in(text: str, lowered: str) -> list[SecretWord]:
     return sorted(word for clue in _PATTERNS if clue in lowered for word in _words_at(clue, text, lowered))
 
 
-def _words_at(clue: str, text: str, lowered: str) -> Iterator[Cue]:
+def _words_at(clue: str, text: str, lowered: str) -> Iterator[SecretWord]:
     place = -1
     while (place := lowered.find(clue, place + 1)) >= 0:
         for pattern, sense in _PATTERNS[clue]:
@@ -79,7 +79,7 @@ def _words_at(clue: str, text: str, lowered: str) -> Iterator[Cue]:
                 break
 
 
-def _word(text: str, lowered: str, match: re.Match[str], sense: Sense) -> Cue | None:
+def _word(text: str, lowered: str, match: re.Match[str], sense: Sense) -> SecretWord | None:
     """The rest of a name can make its word surer, as in `api_key`, or harmless, as in `cache_key` and `key_id`."""
     start, end = match.span()
     if text.startswith("--- PASS", max(start - 4, 0)):
@@ -93,4 +93,4 @@ def _word(text: str, lowered: str, match: re.Match[str], sense: Sense) -> Cue | 
             sense = Sense.CREDENTIAL
         elif _PLAIN_OWNER.search(lowered, max(start - 13, 0), start):
             return None
-    return Cue(start, name_end, sense, name_end == end)
+    return SecretWord(start, name_end, sense, name_end == end)
