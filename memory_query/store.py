@@ -123,7 +123,7 @@ def _checked(conn: sqlite3.Connection, file: str) -> sqlite3.Connection:
 def masking(conn: sqlite3.Connection) -> sqlite3.Connection:
     """The connection, through which no secret that waits to be erased can be read any more. Never write with it."""
     sql = "SELECT DISTINCT CAST(value AS BLOB) FROM exposed WHERE distinctive = ? ORDER BY length(value) DESC"
-    secrets = [row[0] for row in _since_format_2(conn, sql, "1")]
+    secrets = [row[0] for row in since_format_2(conn, sql, "1")]
 
     def masked(data: bytes) -> str:
         for secret in secrets:
