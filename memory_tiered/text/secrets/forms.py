@@ -31,16 +31,8 @@ class _Form:
     accept: Callable[[str], bool] = bool
 
 
-_FORMS = (
-    _Form(
-        "private key",
-        ("private key",),
-        # The end marker may be missing, and the line breaks may be escaped.
-        r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
-        r"(?:(?:\s|\\+[nr])*+(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{0,100}|[A-Za-z0-9+/=]{16,}+))*+"
-        r"(?:(?:\s|\\+[nr])++[A-Za-z0-9+/=]{1,15}+(?=\s*+(?:\\|-----END|\Z)|(?<==)))?"
-        r"(?:(?:\s|\\+[nr])*+-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----)?",
-    ),
+# The clue of each of these stands in a long stretch without spaces, and few words are that long.
+_TOKENS = (
     _Form("API key", ("sk-",), r"sk-(?<![A-Za-z0-9]sk-)(?=[\w-]{0,80}[0-9A-Z])[A-Za-z0-9_-]{20,}"),
     _Form("Stripe key", ("_live_", "_test_", "whsec_"), r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}"),
     _Form(
@@ -82,6 +74,17 @@ _FORMS = (
         ("hook",),
         r"(?a)(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks|/bot/v2/hook)/([\w/-]{20,})",
     ),
+)
+_PLACES = (
+    _Form(
+        "private key",
+        ("private key",),
+        # The end marker may be missing, and the line breaks may be escaped.
+        r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+        r"(?:(?:\s|\\+[nr])*+(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{0,100}|[A-Za-z0-9+/=]{16,}+))*+"
+        r"(?:(?:\s|\\+[nr])++[A-Za-z0-9+/=]{1,15}+(?=\s*+(?:\\|-----END|\Z)|(?<==)))?"
+        r"(?:(?:\s|\\+[nr])*+-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----)?",
+    ),
     _Form("password in a URL", ("@",), r"://[^\s:/@]{0,100}+:((?:(?!://)\S){1,200})@(?=[\w\[$<{])", _is_no_port),
     _Form("password in a URL", ("@tcp(", "@unix("), r":(?<=\w:)(?!//)(\S{1,100})@(?:tcp|unix)\(", is_literal),
     _Form(
@@ -121,16 +124,24 @@ _FORMS = (
         is_literal,
     ),
 )
-_CLUES = frozenset(clue for form in _FORMS for clue in form.clues)
+_LONG_WORD = 15  # characters
+_TOKEN_CLUES, _PLACE_CLUES = ({clue for form in forms for clue in form.clues} for forms in (_TOKENS, _PLACES))
 
 
 def by_form(text: str, lowered: str) -> Iterator[Span]:
-    present = {clue for clue in _CLUES if clue in lowered}
-    for form in _FORMS if present else ():
-        for match in () if present.isdisjoint(form.clues) else re.finditer(form.pattern, text):
-            group = match.lastindex or 0
-            if match[group]:
-                if form.accept(match[group]):
-                    yield match.start(group), match.end(group), form.kind
-            elif (value := value_at(text, match.end())) and form.accept(value.text):
-                yield span_of(text, value, form.kind)
+    long_words = " ".join([word for word in lowered.split() if len(word) >= _LONG_WORD])
+    for forms, clues, searched in ((_TOKENS, _TOKEN_CLUES, long_words), (_PLACES, _PLACE_CLUES, lowered)):
+        if searched and (present := {clue for clue in clues if clue in searched}):
+            for form in forms:
+                if not present.isdisjoint(form.clues):
+                    yield from _matches(form, text)
+
+
+def _matches(form: _Form, text: str) -> Iterator[Span]:
+    for match in re.finditer(form.pattern, text):
+        group = match.lastindex or 0
+        if match[group]:
+            if form.accept(match[group]):
+                yield match.start(group), match.end(group), form.kind
+        elif (value := value_at(text, match.end())) and form.accept(value.text):
+            yield span_of(text, value, form.kind)

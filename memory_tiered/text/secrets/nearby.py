@@ -69,7 +69,7 @@ _PLACE = re.compile(
 
 def by_word(text: str, lowered: str) -> Iterator[Span]:
     taken = 0
-    read = dict.fromkeys(Sense, 0)  # how far the text has been read for each sense, so that none is read twice
+    read: dict[Sense, int] = {}  # how far the text has been read for each sense, so that none is read twice
     for word in words_in(text, lowered):
         if word.start < taken:
             continue
@@ -77,15 +77,14 @@ def by_word(text: str, lowered: str) -> Iterator[Span]:
         if given := _given(text, word):
             yield (span := span_of(text, given, kind))
             taken = span[1]
-        start = max(read[word.sense], _start_of_reach(text, word.start))
+        start = max(read.get(word.sense, 0), _start_of_reach(text, word.start))
         read[word.sense] = end = max(word.end + REACH, start)
         for value in _values(text, start, end):
             if value.end > taken and _is_secret_near(text, word, value):
                 span = span_of(text, value, kind)
-                yield (
-                    _true_start(text, max(word.end, taken), value) if word.sense is Sense.PASSWORD else span[0],
-                    *span[1:],
-                )
+                if word.sense is Sense.PASSWORD:
+                    span = _true_start(text, max(word.end, taken), value), *span[1:]
+                yield span
                 taken = span[1] if value.start > word.start and span[1] > value.end else taken
             read[word.sense] = max(read[word.sense], value.end)
 
