@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import pkgutil
 import sys
 from contextlib import suppress
@@ -73,7 +74,9 @@ def cli() -> None:
 def main() -> None:
     # A night makes millions of objects and almost no cycles. By default, looking for those takes a tenth of it.
     gc.set_threshold(50_000, 50)
-    for stream in (sys.stdin, sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if (stream := getattr(sys, name)) is None:  # as under pythonw, which runs the night on Windows
+            setattr(sys, name, io.TextIOWrapper(io.FileIO(os.devnull, mode), encoding="utf-8", errors="replace"))
+        elif isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     cli(prog_name="memory-tiered")

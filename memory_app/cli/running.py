@@ -1,11 +1,9 @@
 """Running stages from the command line: the progress bar, the log lines and the closing table."""
 
-import shlex
 import signal
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from subprocess import list2cmdline
 
 import click
 
@@ -15,6 +13,7 @@ from memory_app import logs
 from memory_app.cli import common
 from memory_app.health import secrets
 from memory_app.health.unread import catch_up_advice
+from memory_app.install import commands
 from memory_tiered.config import Config
 from memory_tiered.records import entries
 from memory_tiered.report import Report
@@ -102,9 +101,8 @@ def print_closing(store: Store) -> None:
 
 
 def search_command(config: Config) -> str:
-    other_store = ["--db", str(config.db)] if config.db != config.home / "memory.db" else []
-    words = [str(config.launcher), "search", *other_store, "KEYWORD"]
-    return list2cmdline(["python", *words]) if sys.platform == "win32" else shlex.join(["python3", *words])
+    python, script, *other_store = commands.search_words(config)
+    return commands.shell_line(python, script, "search", *other_store, "KEYWORD")
 
 
 def exit_if_failed(reports: Sequence[Report]) -> None:

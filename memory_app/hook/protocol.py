@@ -53,7 +53,13 @@ def reply(call: HookCall, context: str) -> bytes:
     if context and call.agent in _ANSWERED_IN_JSON:
         wrap = "SELECT json_object('hookSpecificOutput', json_object('hookEventName', ?, 'additionalContext', ?))"
         ((context,),) = _evaluate(wrap, call.event, context)
+        if os.name == "nt":  # PowerShell may pass it on through a code page that lacks its letters
+            context = "".join(letter if letter.isascii() else _escaped(letter) for letter in context)
     return f"{context}\n".encode() if context else b""
+
+
+def _escaped(letter: str) -> str:
+    return "\\u" + letter.encode("utf-16-be").hex(" ", 2).replace(" ", "\\u")
 
 
 def _absolute(path: str) -> str:

@@ -4,11 +4,11 @@ An agent's settings name only a launcher in the home's `bin`. The launcher names
 or a moved environment changes the launcher, and never a command that the person has told an agent to trust.
 """
 
-import re
 import shlex
 import sys
 from pathlib import Path
 
+from memory_app.install import windows
 from memory_tiered.config import Config
 from memory_tiered.files import write_if_changed
 
@@ -51,16 +51,8 @@ def remove_launchers(config: Config) -> None:
 
 def _script(config: Config, name: str) -> str:
     if WINDOWS:
-        python, home = (str(path).replace("%", "%%") for path in (_python(), config.home))
-        lines = [
-            "@echo off",
-            f"rem {_NOTE}",
-            "setlocal",
-            "chcp 65001 >nul",
-            f'if not defined MEMORY_TIERED_HOME set "MEMORY_TIERED_HOME={home}"',
-            f'"{python}" {_STARTS[name]} %*' + (" 2>nul & exit /b 0" if name == HOOK else ""),
-        ]
-        return "\r\n".join(lines) + "\r\n"
+        arguments = f"{_STARTS[name]} %*" + (" 2>nul & exit /b 0" if name == HOOK else "")
+        return windows.launcher_script(str(config.launcher.parent), _python(), arguments, _NOTE)
     start = f'{shlex.quote(_python())} {_STARTS[name]} "$@"'
     lines = [
         "#!/bin/sh",
@@ -72,7 +64,9 @@ def _script(config: Config, name: str) -> str:
 
 
 def _python() -> str:
-    """One spelling, whether this run was started as python, python3 or python3.11."""
+    """One spelling, whether this run was started as python, python3 or python3.11, or by a night as pythonw."""
+    if WINDOWS:
+        return str(Path(sys.executable).with_name("python.exe"))
     plain = Path(sys.executable).with_name("python")
     return str(plain) if plain.exists() and plain.samefile(sys.executable) else sys.executable
 
@@ -82,8 +76,13 @@ def store_option(config: Config) -> list[str]:
 
 
 def argv(config: Config, name: str, *words: str) -> list[str]:
-    """For a caller that uses no shell."""
-    return [*(["cmd", "/d", "/c"] if WINDOWS else []), str(launcher(config, name)), *words, *store_option(config)]
+    """For a caller that uses no shell. Without `call`, cmd would drop the first and the last quote of the line."""
+    return [
+        *(["cmd", "/d", "/c", "call"] if WINDOWS else []),
+        str(launcher(config, name)),
+        *words,
+        *store_option(config),
+    ]
 
 
 def mcp_server(config: Config, *options: str) -> dict[str, object]:
@@ -91,31 +90,35 @@ def mcp_server(config: Config, *options: str) -> dict[str, object]:
     return {"command": command, "args": args}
 
 
-def hook_line(config: Config, agent: str, *, powershell: bool = False) -> str:
+def hook_line(config: Config, agent: str) -> str:
     """It stays silent even if the whole home is deleted. Changing its form would cost users their trust in it."""
-    words = [str(launcher(config, HOOK)), agent, *store_option(config)]
-    if WINDOWS:
-        return ("& " if powershell else "") + " ".join(map(_quoted, words))
-    return f"{shlex.join(words)} 2>/dev/null || true"
+    line = shell_line(str(launcher(config, HOOK)), agent, *store_option(config))
+    return line if WINDOWS else f"{line} 2>/dev/null || true"
+
+
+def search_words(config: Config) -> list[str]:
+    """On Windows `python` may only open the Store, and a .cmd file would let an `&` in a keyword start a command."""
+    return [_python() if WINDOWS else "python3", str(config.launcher), *store_option(config)]
 
 
 def search_line(config: Config) -> str:
     """The read-only command, up to its subcommand."""
-    return _typed("python" if WINDOWS else "python3", str(config.launcher), *store_option(config))
+    return _typed(*search_words(config))
 
 
 def program_line(config: Config) -> str:
     return _typed(str(launcher(config, NAME)), *store_option(config))
 
 
+def shell_line(*words: str) -> str:
+    return " ".join(map(windows.quoted if WINDOWS else shlex.quote, words))
+
+
 def _typed(*words: str) -> str:
     """A path is written from `~`, because a project's rule file is often shared with other people."""
+    if WINDOWS:
+        return windows.line_from_home(str(Path.home()), *words)
     home = f"{Path.home()}/"
-    return " ".join(f"~/{_quoted(word[len(home) :])}" if word.startswith(home) else _quoted(word) for word in words)
-
-
-def _quoted(word: str) -> str:
-    if not WINDOWS:
-        return shlex.quote(word)
-    word = word.replace("\\", "/")  # Git Bash, cmd and PowerShell all take these
-    return word if re.fullmatch(r"[\w./:-]+", word) else f'"{word}"'
+    return " ".join(
+        f"~/{shlex.quote(word[len(home) :])}" if word.startswith(home) else shlex.quote(word) for word in words
+    )

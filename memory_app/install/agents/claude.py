@@ -17,7 +17,7 @@ HOOK_TOOLS = {
 }
 HOOK_SECONDS = dict.fromkeys(("UserPromptSubmit", "SessionStart", "SessionEnd", "PreCompact", *HOOK_TOOLS), 5)
 _PLUGIN = f"{commands.NAME}@{commands.NAME}"
-_UNASKED_TOOLS = ("search", "show", "principles", "add")
+_UNASKED_TOOLS = ("search", "show", "recent", "principles", "add")
 
 
 class Claude(Agent):

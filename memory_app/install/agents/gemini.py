@@ -21,7 +21,7 @@ class Gemini(Agent):
         return any((self.folder / name).exists() for name in ("settings.json", "tmp"))
 
     def parts(self) -> list[Part]:
-        command = commands.hook_line(self.config, self.name, powershell=True)
+        command = commands.hook_line(self.config, self.name)
         return [Hooks(self.server().path, command, _HOOK_MILLISECONDS, _HOOK_MATCHERS), *super().parts()]
 
     def notes(self) -> list[str]:
