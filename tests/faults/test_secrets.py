@@ -1,17 +1,21 @@
 """Secrets stop at the door, and those that an earlier version let in are found, withheld and erased."""
 
+import asyncio
 import json
 import sqlite3
 import sys
+import threading
 from contextlib import closing, contextmanager
 
 import pytest
 
+from memory_app.mcp.server import build
 from memory_tiered.records import exposure
 from memory_tiered.text import redact
 from memory_tiered.text.redact import MARKER
 from tests.support import fake_model
 from tests.support.commands import Command
+from tests.support.embeddings import Server
 from tests.support.released import unpack_store
 from tests.support.secrets import is_left_in, secrets_in_text
 
@@ -184,6 +188,25 @@ def test_no_agent_gets_that_text(leaky, cli, query):
     told += Command("memory_hook")("claude", input=json.dumps(prompt)).stdout
     assert f"zeppelin with {MARKER}" in told
     assert not has_either(told)
+
+
+def test_no_embedding_endpoint_gets_that_text(leaky):
+    with Server() as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        leaky.configure(embeddings=server.settings)
+        try:
+            leaky.whole_night()
+        finally:
+            server.shutdown()
+    assert "walrus" in str(server.seen)
+    assert not has_either(str(server.seen))
+
+
+def test_the_mcp_tools_mask_it(leaky):
+    lesson = leaky.lesson_with("zeppelin").id
+    calls = [("show", {"id": "L1-1"}), ("history", {"id": lesson}), ("export", {}), ("recent", {})]
+    told = [asyncio.run(build().call_tool(*call)).content[0].text for call in calls]
+    assert [MARKER in each and not has_either(each) for each in told] == [True] * len(calls)
 
 
 def test_forgetting_what_holds_a_secret_leaves_no_record_of_it(leaky, cli):
