@@ -46,8 +46,7 @@ def main(argv: list[str] | None = None, connect: Callable[[str], sqlite3.Connect
 
 def _parse(argv: list[str]) -> tuple[list[str], dict[str, str]]:
     words: list[str] = []
-    options = {}
-    rest = iter(argv)
+    options, rest = {}, iter(argv)
     for word in rest:
         name, equals, value = word.partition("=")
         if word == "--":

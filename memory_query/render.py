@@ -16,8 +16,7 @@ def one_line(text: str) -> str:
 
 def hit_lines(hits: list[Hit], budget: int | None = BUDGET) -> list[str]:
     """A line a hit, for as many as fit. The last one may be cut to the room that is left."""
-    lines = []
-    room = budget or WIDTH * 2 * len(hits)
+    lines, room = [], budget or WIDTH * 2 * len(hits)
     for hit in hits:
         head = f"[{hit.id}] {label(dict(hit.row))}"
         width = min(WIDTH, room - len(head) - 1)
@@ -30,8 +29,7 @@ def hit_lines(hits: list[Hit], budget: int | None = BUDGET) -> list[str]:
 
 def excerpt(hit: Hit, width: int) -> str:
     """The stretch of at most `width` characters that holds most of what matched."""
-    text = one_line(hit.text)
-    if len(text) <= width:
+    if len(text := one_line(hit.text)) <= width:
         return text
     span, step = width - 2, max(1, width // 8)
     keys = [([key.rstrip("!~^i") or key for key in term.keys], term.idf) for term in hit.matched]

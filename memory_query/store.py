@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 import time
+from functools import reduce
 
 from memory_query import tokens
 
@@ -33,8 +34,7 @@ def default_path() -> str:
 
 def connect(path: str | os.PathLike[str], wait: float = 2.0) -> sqlite3.Connection:
     """Open read-only. Waits up to `wait` seconds for a lock to lift or for a writer to repair a crash."""
-    file = os.path.abspath(os.path.expanduser(path))
-    if not os.path.exists(file):
+    if not os.path.exists(file := os.path.abspath(os.path.expanduser(path))):
         raise NeedsRunError(f"There is no memory store at {file}. {_RUN} to make one.")
     quoted = "".join(chr(byte) if 47 <= byte < 128 and byte != 63 else f"%{byte:02X}" for byte in os.fsencode(file))
     uri = f"file:///{quoted.replace(os.sep, '/').removeprefix('/')}?mode=ro"
@@ -115,20 +115,9 @@ def _checked(conn: sqlite3.Connection, file: str) -> sqlite3.Connection:
     elif version < 1 or not conn.execute(indexed, (tokens.VERSION,)).fetchone():
         fault = NeedsRunError(f"{file} is empty, or from another version of memory-tiered. {_RUN} to update it.")
     else:
-        return masking(conn)
+        # No secret that waits to be erased can be read through this connection.
+        if masks := since_format_2(conn, "SELECT * FROM masks"):
+            conn.text_factory = lambda data: reduce(lambda text, mask: text.replace(*mask), masks, data.decode())
+        return conn
     conn.close()
     raise fault
-
-
-def masking(conn: sqlite3.Connection) -> sqlite3.Connection:
-    """The connection, through which no secret that waits to be erased can be read any more. Never write with it."""
-    sql = "SELECT DISTINCT CAST(value AS BLOB) FROM exposed WHERE distinctive = ? ORDER BY length(value) DESC"
-    secrets = [row[0] for row in since_format_2(conn, sql, "1")]
-
-    def masked(data: bytes) -> str:
-        for secret in secrets:
-            data = data.replace(secret, b"[REDACTED]")
-        return data.decode()
-
-    conn.text_factory = masked if secrets else str
-    return conn

@@ -27,7 +27,9 @@ def for_search(config: Config) -> Iterator[Store]:
             if not sealing.has_new_seal(store):
                 yield store
                 return
+            masking = store.conn.text_factory
         with for_reading(config, dry_run=True) as copy:
+            copy.conn.text_factory = masking
             yield copy
     except sqlite3.Error as error:
         raise StoreError(str(reader.explain(error, str(config.db)))) from None
@@ -52,8 +54,12 @@ def for_reading(config: Config, *, create: bool = False, dry_run: bool = False) 
 
 def for_an_agent(config: Config) -> Store:
     """As `for_reading`, with the secrets that wait to be erased masked in every text. It must never write."""
-    store = for_reading(config)
-    reader.masking(store.conn)
+    with ExitStack() as on_error:
+        store = on_error.enter_context(for_reading(config))
+        if exposure.known(store):
+            with for_search(config) as masked:
+                store.conn.text_factory = masked.conn.text_factory
+        on_error.pop_all()
     return store
 
 

@@ -13,6 +13,9 @@ CREATE INDEX exposed_by_turn ON exposed (turn);
 -- The turns and entries whose own text holds one. They are kept out of the index.
 CREATE VIEW withheld AS SELECT coalesce(turn, entry) AS id FROM exposed WHERE entry NOTNULL;
 
+-- What a reader replaces, and with what. The longest comes first, since it may hold another.
+CREATE VIEW masks AS SELECT DISTINCT value, '[REDACTED]' AS marker FROM exposed WHERE distinctive ORDER BY length(value) DESC;
+
 -- A new text may repeat one with nothing to mark it, and so get past the redaction.
 CREATE TRIGGER exposed_by_new_version AFTER INSERT ON versions BEGIN
     INSERT INTO exposed SELECT DISTINCT new.entry, NULL, number, kind, value, 1 FROM exposed
