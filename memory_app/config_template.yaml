@@ -14,6 +14,10 @@
 # Transcripts outside the usual places.
 # sources: [{agent: hermes, path: ~/from-server/state.db}]
 
+# Folders of your own notes, for the agents to search. They are only read, and go to a model or the hub only if listed.
+# notes: [~/Obsidian/Main/Dev]
+# share_notes: [model, hub]
+
 # schedule: {harvest: "02:00", promote: "03:00", sync: "03:10", distill: "04:00"}
 
 # none, auto, claude, codex, hermes, gemini, opencode, openai or command. With none, nothing leaves this machine.

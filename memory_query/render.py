@@ -6,6 +6,7 @@ from memory_query import tokens
 from memory_query.search import Hit
 
 BUDGET, WIDTH = 2000, 475  # characters of default output, and of one hit
+_PLACES = {"elsewhere": "project", "note": "note"}
 # Control characters, and those that reverse the direction of text.
 _UNSAFE = dict.fromkeys([*range(32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A)], " ")
 
@@ -51,7 +52,7 @@ def excerpt(hit: Hit, width: int) -> str:
 
 def label(row: dict[str, object]) -> str:
     """What stands between an id and its text."""
-    place = one_line(f"(project {row['elsewhere']})") + " " if row.get("elsewhere") else ""
+    place = "".join(one_line(f"({word} {row[key]})") + " " for key, word in _PLACES.items() if row.get(key))
     if row["tier"] == "L1":
         speaker = {"user": "user", "assistant": row["agent"], "tool": "failed command"}.get(str(row["role"]), "session")
         return place + one_line(f"{speaker} {row['date']}:") + " "

@@ -22,8 +22,8 @@ _RESTATED, _REPEATED = 0.6, 0.85  # shares of terms in common
 # Of the passages that a subquery has `found`, those that the seals and the filters let through.
 FILTERED = f"""
 SELECT *, worth * coalesce(0.9 + 0.4 * (project = :here), 1) AS worth_here, nullif(project, :here) AS elsewhere,
-       CASE WHEN :as_of IS NULL THEN current ELSE date <= :as_of AND :as_of < coalesce(until, 'never') END
-       AND :day < coalesce(expires, 'never') AS holds
+       (SELECT title FROM entries WHERE id = entry AND kind = 'note') AS note, :day < coalesce(expires, 'never')
+       AND CASE WHEN :as_of IS NULL THEN current ELSE date <= :as_of AND :as_of < coalesce(until, 'never') END AS holds
 FROM ({{}}) CROSS JOIN index_candidates ON passage = found
 WHERE {VISIBLE} AND CASE WHEN NOT holds THEN replaced AND :as_of IS NULL
       ELSE instr(coalesce(:tier, tier), tier) AND date >= coalesce(:since, '')

@@ -83,6 +83,8 @@ class Config:
     hermes_shared_chats: bool = False
     seal_stamp: str = field(default="", compare=False)  # of the file that this was read from
     primer: int = 2500  # characters; 0 is off
+    notes: tuple[Path, ...] = ()  # folders of the person's own notes
+    share_notes: tuple[str, ...] = ()  # "model", "hub" or both
 
     @property
     def key_variables(self) -> list[str]:
@@ -190,6 +192,12 @@ def _readers(home: Path) -> dict[str, Reader]:
     def path(value: object, name: str) -> Path:
         return home / os.path.expanduser(_text(value, name))
 
+    def folder_of_notes(value: object, name: str) -> Path:
+        folder = Path(os.path.normpath(os.path.expanduser(_text(value, name).strip())))
+        if not folder.is_absolute():
+            raise ValueError(f"each item of '{name}' should be a folder's whole path, such as ~/Obsidian/Main/Dev.")
+        return folder
+
     def source(value: object, name: str) -> SourceConfig:
         found = _section(value, name, {"agent": _one_of(SOURCE_AGENTS), "path": path})
         if len(found) < 2:
@@ -208,6 +216,8 @@ def _readers(home: Path) -> dict[str, Reader]:
         "reranker": _meaning,
         "hermes_shared_chats": _switch,
         "primer": _primer,
+        "notes": _list_of(folder_of_notes),
+        "share_notes": _list_of(_one_of(("model", "hub"))),
     }
 
 

@@ -4,9 +4,9 @@ import glob
 import os
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
+from fnmatch import fnmatchcase, translate
 from pathlib import Path
 
 from memory_tiered import worktrees
@@ -80,6 +80,14 @@ def plain_remote(url: str) -> str | None:
 def covering_folder(patterns: Iterable[str], folder: str) -> str | None:
     """The topmost of `folder` and those above it that a pattern matches."""
     return _topmost(_globs(patterns), folder)
+
+
+def matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
+    """Whether a pattern matches this very path. For thousands of them, since the patterns are read only once."""
+    patterns = tuple(patterns)
+    globs = [*_globs(patterns), *(_folded(os.path.expanduser(each).replace("\\", "/")) for each in patterns)]
+    either = re.compile("|".join([*map(translate, globs), *(rf"{re.escape(each)}\Z" for each in globs)]) or "(?!)")
+    return lambda path: bool(either.match(_folded(path)))
 
 
 def covers(patterns: Iterable[str], folders: Iterable[str], name: str | None) -> bool:

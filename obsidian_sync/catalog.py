@@ -53,7 +53,7 @@ def bounds(day: str) -> tuple[str, str]:
 
 
 class Catalog:
-    """The store as the vault sees it during one sync. Sealed projects are not in it."""
+    """The store as the vault sees it during one sync. Sealed projects and the person's own notes are not in it."""
 
     def __init__(self, store: Store, language: str) -> None:
         self.store = store
@@ -67,7 +67,7 @@ class Catalog:
         """Those of `ids` that the vault may show, in the same order."""
         ids = list(ids)
         if unread := [each for each in ids if each not in self._entries]:
-            found = entries.with_ids(self.store, unread)
+            found = (each for each in entries.with_ids(self.store, unread) if each.kind != entries.NOTE)
             self._entries |= dict.fromkeys(unread) | {entry.id: entry for entry in found if entry.visible_from(None)}
         return [entry for each in ids if (entry := self._entries[each])]
 

@@ -94,6 +94,8 @@ def print_closing(store: Store) -> None:
         f"\nSessions (L1): {held.get('L1', 0):,}. Lessons (L2): {held.get('L2', 0):,}."
         f" Principles and draft themes (L3): {held.get('L3', 0):,}."
     )
+    if notes := entries.count_notes(store):
+        common.say(f"Passages from your own notes: {notes:,}.")
     common.say(f"Search it: {search_command(store.config)}")
     common.say(how_to_open(store.config))
     for finding in secrets.findings(store):

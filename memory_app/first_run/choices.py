@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
+from memory_app import config_writing
 from memory_app.first_run import model_choice, model_facts, survey
 from memory_app.first_run.dialogue import Dialogue
 from memory_tiered import places
@@ -21,7 +22,8 @@ def choose_settings(talk: Dialogue, config: Config) -> dict[str, object]:
         talk.say("history", agents=", ".join(f"{agent} ({count})" for agent, count in counts.items()))
     else:
         talk.say("no_history")
-    return _projects(talk, config, found) | _vault(talk, config)
+    settings = _projects(talk, config, found) | _vault(talk, config)
+    return settings | _notes(talk, config_writing.update(config, settings, dry_run=True))
 
 
 def _projects(talk: Dialogue, config: Config, found: list[Transcript]) -> dict[str, object]:
@@ -46,6 +48,18 @@ def _vault(talk: Dialogue, config: Config) -> dict[str, object]:
     talk.say("vaults")
     place = talk.pick_one("vault", [_short(option) for option in options])
     return {"vault": _short(options[place])} if place else {}
+
+
+def _notes(talk: Dialogue, config: Config) -> dict[str, object]:
+    folders = [] if talk.take_defaults else survey.note_folders(config)
+    if not folders:
+        return {}
+    talk.say("own_notes")
+    talk.show_list([f"{_short(folder)} ({count})" for folder, count in folders])
+    picked = [folders[place][0] for place in talk.pick_any("follow", len(folders))]
+    outermost = [each for each in picked if each.parent not in picked]
+    followed = [*map(_short, config.notes), *map(_short, outermost)]
+    return {"notes": list(dict.fromkeys(followed))} if picked else {}
 
 
 def choose_model(talk: Dialogue, config: Config, backend: str | None) -> model_choice.ModelChoice | None:

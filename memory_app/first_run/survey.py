@@ -5,6 +5,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from memory_tiered import places
@@ -15,7 +16,9 @@ from memory_tiered.transcript import Session
 from pipelines.harvest.sources import find_transcripts
 from pipelines.harvest.sources.base import Transcript
 from pipelines.importers import claude_memory, codex_memories, hermes_memory
+from pipelines.importers.note_folders import list_notes
 
+_MOST_FOLDERS = 15  # of one vault
 _OBSIDIAN_SETTINGS = (
     "Library/Application Support/obsidian",
     ".config/obsidian",
@@ -52,6 +55,17 @@ def obsidian_vaults() -> list[Path]:
             listed = json.loads((folder / "obsidian.json").read_bytes())["vaults"]
             vaults += [Path(vault["path"]) for vault in listed.values()]
     return [vault for vault in dict.fromkeys(vaults) if vault.is_dir()]
+
+
+def note_folders(config: Config) -> list[tuple[Path, int]]:
+    """Each vault and its fullest folders, with their numbers of notes, less what is followed already."""
+    offered = []
+    for vault in obsidian_vaults():
+        notes = list_notes(replace(config, notes=(vault,))).notes.values()
+        below = Counter(parts[0] for each in notes if (parts := Path(each.file).relative_to(vault).parts)[1:])
+        offered += [(vault, len(notes)), *((vault / name, count) for name, count in below.most_common(_MOST_FOLDERS))]
+    taken = [places.normal(each) for each in (*config.notes, config.vault)]
+    return [each for each in offered if each[1] and set(taken).isdisjoint(places.upwards(places.normal(each[0])))]
 
 
 def agents_notes(config: Config) -> dict[str, list[Item | RefusedError]]:

@@ -35,6 +35,7 @@ def status(store: Store) -> dict[str, Any]:
         "size": store.config.db.stat().st_size,
         "backups": len(backups.existing(store.config)),
         "tiers": _tiers(store),
+        "own_notes": entries.count_notes(store),
         "sources": _sources(store),
         "last_night": {
             name: {"finished": run.finished, "outcome": run.outcome, "counts": run.counts, "problems": run.problems}

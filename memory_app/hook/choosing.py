@@ -12,6 +12,7 @@ from memory_query.search import Hit
 
 MOST_MATCHES = 5
 MOST_NAMED = 2
+MOST_NOTES = 2
 
 # People put what they want before or after what they paste, and every word that is looked up takes time.
 _HEAD, _TAIL = 360, 120
@@ -54,6 +55,8 @@ def choose(conn: sqlite3.Connection, prompt: str, here: str | None, given: Given
     named = by_name.about_names(conn, words, {term.stem for term in terms if term.share}, here)
     rows = [row for row in named if row["id"] not in matched][:MOST_NAMED]
     offers = [offer(hit.row, "match", here, hit) for hit in hits] + [offer(row, "name", here) for row in rows]
+    for hit in gate.note_matches(conn, terms, here)[:MOST_NOTES]:
+        offers.append(Offer(hit.id, hit.row["version"], "match", hit.text, f"(note {hit.row['note']})", hit))
     left_out = withheld | given.resting() | {each.id for each in updates}
     return updates + [each for each in offers if each.id not in left_out]
 

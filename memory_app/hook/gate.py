@@ -19,6 +19,7 @@ from memory_query.store import VISIBLE
 _LEAST_SCORE = 0.68
 _LEAST_WEIGHT = 0.75
 _CLOSE = 1.1  # the score that a fix from another project needs
+_LEAST_FOR_A_NOTE = 0.9
 _SHARE_OF_BEST = 0.6  # a lesson that scores less is padding
 
 _SMALLEST_STORE = 200  # passages; in a smaller one, rarity is reckoned as if there were this many
@@ -38,13 +39,19 @@ _CANDIDATES = 10  # that are judged
 
 # The inner LIMITs stop SQLite from flattening the query, so only the best rows are joined and filtered.
 _LESSONS = f"""
-SELECT id, version, text, flagged, project, tier, kind, size, body, terms, worth
+SELECT id, version, text, flagged, project, tier, kind, size, body, terms, worth,
+       (SELECT title FROM entries WHERE id = entry AND kind = 'note') AS note
 FROM (SELECT * FROM (SELECT rowid AS found, bm25(index_terms) AS bm25 FROM index_terms
                      WHERE index_terms MATCH :match AND rowid >= {FIRST_LESSON} ORDER BY rowid DESC LIMIT {_MOST_ROWS})
       ORDER BY bm25, found DESC LIMIT -1) CROSS JOIN index_candidates ON passage = found
 WHERE current AND :day < coalesce(expires, 'never') AND kind != 'draft'
   AND (project IS NULL OR project = :here OR kind = 'fix') AND {VISIBLE}
 LIMIT {_CANDIDATES}"""
+
+# The person's own notes have the numbers just below the lessons'. There may be a hundred times as many of them.
+_NOTE_RANGE = f"BETWEEN {FIRST_LESSON // 2} AND {FIRST_LESSON - 1}"
+_HAS_NOTES = f"SELECT 1 FROM index_passages WHERE id {_NOTE_RANGE} LIMIT 1"
+_NOTES = _LESSONS.replace(f">= {FIRST_LESSON}", _NOTE_RANGE)
 
 _SIZES = (
     f"SELECT passages, max(0, coalesce((SELECT max(id) FROM index_passages), 0) - {FIRST_LESSON} + 1) FROM index_totals"
@@ -69,10 +76,11 @@ _EVERYDAY_WORDS = _read_everyday_words()
 def matches(conn: sqlite3.Connection, terms: list[Term], here: str | None) -> list[Hit]:
     """The best first. Of another project's lessons only a fix can match, since an error is the same anywhere."""
     weights = _weights(conn, terms)
-    sought = [term for term in weights if term.keys and not (_is_everyday(term) or _straddles(term))]
-    if not sought:
+    if not (sought := _sought(weights)):
         return []
-    values = {"match": _query(conn, sought), "day": time.strftime("%Y-%m-%d"), "here": here}
+    passages, lessons = conn.execute(_SIZES).fetchone()
+    room = _MOST_ROWS * max(1, passages / max(lessons, 1))  # a word's count includes the archived turns
+    values = {"match": _query(sought, room), "day": time.strftime("%Y-%m-%d"), "here": here}
     hits, subjects = [], _subjects(conn, sought)
     for row in conn.execute(_LESSONS, values):
         opening = row["body"].split()[: _SENTENCE * (2 if tokens.is_unspaced(sought[0].word) else 1)]
@@ -80,6 +88,24 @@ def matches(conn: sqlite3.Connection, terms: list[Term], here: str | None) -> li
         hit = _judged(row, weights | raised)
         if hit.confidence >= (_LEAST_SCORE if row["project"] in (None, here) else _CLOSE):
             hits.append(hit)
+    return _best(hits)
+
+
+def note_matches(conn: sqlite3.Connection, terms: list[Term], here: str | None) -> list[Hit]:
+    """The best first. Among so many texts some share a prompt's words by chance, so only a close match counts."""
+    weights = _weights(conn, terms) if conn.execute(_HAS_NOTES).fetchone() else {}
+    if not (sought := _sought(weights)):
+        return []
+    values = {"match": _query(sought, _MOST_ROWS), "day": time.strftime("%Y-%m-%d"), "here": here}
+    hits = (_judged(row, weights) for row in conn.execute(_NOTES, values))
+    return _best([hit for hit in hits if hit.confidence >= _LEAST_FOR_A_NOTE])
+
+
+def _sought(weights: dict[Term, float]) -> list[Term]:
+    return [term for term in weights if term.keys and not (_is_everyday(term) or _straddles(term))]
+
+
+def _best(hits: list[Hit]) -> list[Hit]:
     hits.sort(key=lambda hit: -hit.score)
     return [hit for hit in hits if hit.score >= _SHARE_OF_BEST * hits[0].score]
 
@@ -88,10 +114,8 @@ def is_close(hit: Hit) -> bool:
     return hit.confidence >= _CLOSE
 
 
-def _query(conn: sqlite3.Connection, terms: list[Term]) -> str:
-    """Any of the rarest words, as many as there is time for. With few lessons, that is every word."""
-    passages, lessons = conn.execute(_SIZES).fetchone()
-    room = _MOST_ROWS * max(1, passages / max(lessons, 1))  # a word's count includes the archived turns
+def _query(terms: list[Term], room: float) -> str:
+    """Any of the rarest words, as many as `room` passages hold. With few lessons, that is every word."""
     terms = sorted(terms, key=lambda term: term.count)
     cut = max(1, sum(total <= room for total in accumulate(term.count for term in terms)))
     rare, common = terms[:cut], terms[cut:]

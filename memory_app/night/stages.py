@@ -10,6 +10,7 @@ from memory_tiered.transfer.restoring import back_up
 from obsidian_sync import read_edits
 from pipelines.distill.stage import distill
 from pipelines.harvest.stage import harvest
+from pipelines.importers.own_notes import follow_notes
 from pipelines.meaning.stage import embed
 from pipelines.promote.stage import promote
 from pipelines.review.stage import review
@@ -23,6 +24,7 @@ def _harvest(store: Store, report: Report) -> None:
 STAGES = (
     Stage("read edits", read_edits, slot="harvest"),
     Stage("harvest", _harvest, slot="harvest"),
+    Stage("own notes", follow_notes, slot="harvest"),
     Stage("promote", promote, slot="promote"),
     Stage("age", age, slot="promote"),
     Stage("embed", embed, slot="promote"),

@@ -50,7 +50,7 @@ def _decay(store: Store) -> int:
     used = usage.last_used(store)
     rows = store.conn.execute(
         "SELECT id, strength, pinned OR origin = 'said', evidence_count, max(date, coalesce(confirmed, ''))"
-        " FROM entries WHERE tier != 'L1' AND status = 'current'"
+        f" FROM entries WHERE tier != 'L1' AND status = 'current' AND {entries.NO_NOTE}"
     )
     today, changes = store.today(), []
     for entry_id, before, is_lasting, sessions, confirmed in rows:

@@ -111,6 +111,8 @@ def merge(store: Store, author: Author, keep_id: str, other_id: str, *, expect: 
 def _check_mergeable(keep: Entry, other: Entry) -> None:
     if keep.id == other.id:
         raise RefusedError(f"Both ids lead to {keep.id}. Name two different entries.")
+    for entry in (keep, other):
+        versions.check_is_no_note(entry)
     if keep.tier != other.tier or keep.tier == "L1":
         raise RefusedError("Only two lessons or two principles can be merged.")
     if (keep.sealed or other.sealed) and keep.project != other.project:

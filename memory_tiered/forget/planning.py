@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from memory_query.store import VISIBLE
 from memory_tiered.api_types import Excerpt, Forgetting
+from memory_tiered.editing import passages
 from memory_tiered.editing.author import Author
 from memory_tiered.errors import NotFoundError, RefusedError
 from memory_tiered.forget import copies, lost, scope
@@ -207,6 +208,8 @@ def _unreached(store: Store, gone: Collection[str], turns: Collection[str], proj
         yield f"The agents' own transcripts and notes ({', '.join(sorted(agents))}), and any in {store.config.inbox}."
     if column(store, f"SELECT entry FROM imports WHERE entry {AMONG}", gone):
         yield "The file that it was imported from."
+    if column(store, f"SELECT id FROM entries WHERE id {AMONG} AND kind = '{entries.NOTE}'", gone):
+        yield "Your own note, which is never changed. The passage is not read from it again."
     if column(store, f"SELECT entry FROM vault_inbox WHERE entry {AMONG}", gone):
         yield "Your own note in the vault's inbox, from which it was taken."
     yield from copies.set_aside(store.config)
@@ -237,7 +240,8 @@ def keys_of(store: Store, plan: Forgetting) -> set[str]:
     # And it would make a wall again from the next time that it is hit.
     for lesson in () if plan.project else entries.with_ids(store, gone):
         keys |= {failures.wall_key(each.partition(":")[2]) for each in lesson.triggers if each.startswith("error:")}
-    return keys | project_keys(store, plan.project)
+    noted = column(store, f"SELECT text FROM versions WHERE entry {AMONG} AND kind = '{entries.NOTE}'", gone)
+    return keys | passages.keys_for(noted) | project_keys(store, plan.project)
 
 
 def project_keys(store: Store, project: str | None) -> set[str]:

@@ -27,7 +27,9 @@ def follow(store: Store) -> None:
 
 def suspected(store: Store) -> Iterator[tuple[str, str]]:
     """Each lost project that has lessons, with the one repository beside its old folder that it may have become."""
-    rows = store.conn.execute("SELECT DISTINCT project FROM entries WHERE tier = 'L2' AND status = 'current'")
+    rows = store.conn.execute(
+        "SELECT DISTINCT project FROM entries WHERE tier = 'L2' AND status = 'current' AND kind != 'note'"
+    )
     for name in sorted(row[0] for row in rows if row[0] and moved.is_lost(store, row[0])):
         folders = [place.roots[0] for place in _beside(store, [name]) if _may_have_become(store, name, place)]
         if len(folders) == 1:

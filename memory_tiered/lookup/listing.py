@@ -1,10 +1,10 @@
 """The lists of ids and names that the vault and the briefs show. They are seen from no project, so none is sealed."""
 
 from memory_query.store import VISIBLE
-from memory_tiered.records.entries import NIGHT_ACTORS
+from memory_tiered.records.entries import NIGHT_ACTORS, NO_NOTE
 from memory_tiered.storage.store import Store
 
-_SHARED = f"(SELECT * FROM entry_records WHERE {VISIBLE}) e"
+_SHARED = f"(SELECT * FROM entry_records WHERE {NO_NOTE} AND {VISIBLE}) e"
 _CURRENT = f"{_SHARED} WHERE status = 'current'"
 _NEWEST = "date DESC, number DESC"
 _WEIGHTIEST = "kind = 'draft', pinned DESC, evidence_count DESC, number"

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from memory_tiered.records import projects
+from memory_tiered.records.entries import NO_NOTE
 from memory_tiered.storage.store import Store
 
 
@@ -22,7 +23,7 @@ def of_project(store: Store, name: str) -> Overview:
     sealed = projects.is_sealed(store, name)
     if sealed and store.here() != name:
         return Overview(name, sealed)
-    sql = "SELECT tier, count(*) FROM entries WHERE project = ? AND status = 'current' GROUP BY tier"
+    sql = f"SELECT tier, count(*) FROM entries WHERE project = ? AND status = 'current' AND {NO_NOTE} GROUP BY 1"
     counts = dict(store.conn.execute(sql, (name,)).fetchall())
     return Overview(
         name,

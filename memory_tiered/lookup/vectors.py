@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
 
-from memory_query.search import FILTERED, FIRST_LESSON, filter_values
-from memory_tiered.records import projects
+from memory_query.search import FILTERED, filter_values
+from memory_tiered.records import entries, projects
+from memory_tiered.storage.index import FIRST_NOTE
 from memory_tiered.storage.store import Store
 
 _PASSAGES = """SELECT v.text, v.project, s.folder, v.entry, v.n, v.start, v.length, NULL
@@ -19,7 +20,7 @@ _PROPOSALS = """SELECT json_extract(p.body, '$.text'), e.project, s.folder, e.id
                 JOIN sessions s ON s.entry = e.id LEFT JOIN proposal_vectors v ON v.proposal = p.key
                 WHERE v.model IS NOT :model AND e.id NOT IN (SELECT entry FROM exposed WHERE entry NOTNULL)"""
 _OLD_WORDINGS = f"""SELECT p.id AS found FROM index_passages p JOIN entries e ON e.id = p.entry
-                    WHERE p.id >= {FIRST_LESSON} AND p.version < e.version"""
+                    WHERE p.id >= {FIRST_NOTE} AND p.version < e.version"""
 _PASSAGES_AT_ONCE = 100
 _PLACE = "entry = :entry AND start = :start AND length = :length"
 
@@ -43,7 +44,12 @@ def missing(store: Store, model: str, *, remote: bool, lessons_only: bool = Fals
     values = {"model": model, "lessons_only": lessons_only}
     found = [Text(*row) for query in (_PROPOSALS, _PASSAGES) for row in store.conn.execute(query, values)]
     may_leave = cache(partial(projects.may_leave, store))
-    return [each for each in found if each.text.strip() and (not remote or may_leave(each.project, each.folder))]
+    if remote:
+        found = [each for each in found if may_leave(each.project, each.folder)]
+        lessons = entries.with_ids(store, {each.entry for each in found if not each.entry.startswith("L1")})
+        kept = {each.id for each in lessons if not projects.may_send(store, each, "model")}
+        found = [each for each in found if each.entry not in kept]
+    return [each for each in found if each.text.strip()]
 
 
 def keep(store: Store, model: str, size: int, made: Iterable[tuple[Text, bytes]]) -> None:

@@ -14,6 +14,8 @@ from memory_tiered.storage.store import Store, hashed
 TIERS = ("L1", "L2", "L3")
 LessonKind = Literal["rule", "preference", "fix", "decision", "workflow", "fact"]
 LESSON_KINDS: tuple[str, ...] = get_args(LessonKind)
+NOTE = "note"  # the kind of an L2 entry that follows one of the person's own notes. Its title is that note's name
+NO_NOTE = f"kind != '{NOTE}'"
 HOLDS = "status = 'current' AND coalesce(expires > :day, 1)"
 ORIGINS = ("said", "observed", "inferred", "imported")
 
@@ -105,22 +107,28 @@ def _values(row: sqlite3.Row) -> dict[str, Any]:
     return values
 
 
-def select(store: Store, where: str = "1", parameters: Sequence[object] | Mapping[str, object] = ()) -> list[Entry]:
-    """For this package's named queries: what meets a condition on the view entry_records, sealed or not."""
+def select(
+    store: Store, where: str = "1", parameters: Sequence[object] | Mapping[str, object] = (), *, notes: bool = False
+) -> list[Entry]:
+    """For this package's named queries: what meets a condition on the view entry_records, sealed or not.
+
+    The person's own notes are left out unless asked for, which keeps them from every stage, list and export.
+    """
+    where = where if notes else f"{NO_NOTE} AND ({where})"
     rows = store.conn.execute(f"SELECT * FROM entry_records WHERE {where} ORDER BY tier, number", parameters)
     return [Entry(**_values(row)) for row in rows]
 
 
 def find(store: Store, entry_id: str) -> Entry | None:
-    return next(iter(select(store, "id = ?", [entry_id])), None)
+    return next(iter(select(store, "id = ?", [entry_id], notes=True)), None)
 
 
 def with_key(store: Store, key: str) -> Entry | None:
-    return next(iter(select(store, "key = ?", [key])), None)
+    return next(iter(select(store, "key = ?", [key], notes=True)), None)
 
 
 def with_ids(store: Store, ids: Iterable[str]) -> list[Entry]:
-    return select(store, "id IN (SELECT value FROM json_each(?))", [json.dumps(list(ids))])
+    return select(store, "id IN (SELECT value FROM json_each(?))", [json.dumps(list(ids))], notes=True)
 
 
 def gone(store: Store, ids: Iterable[str]) -> list[str]:
@@ -179,11 +187,24 @@ def current(store: Store, tier: str | None = None, *, inside: str | None = None)
 def counts(store: Store, added_since: str = "") -> dict[str, int]:
     """Current entries in each tier that has any."""
     rows = store.conn.execute(
-        "SELECT tier, count(*) FROM entries e WHERE status = 'current'"
+        f"SELECT tier, count(*) FROM entries e WHERE status = 'current' AND {NO_NOTE}"
         " AND (?1 = '' OR (SELECT recorded FROM versions WHERE entry = e.id AND version = 1) >= ?1) GROUP BY 1",
         (added_since,),
     )
     return dict(rows.fetchall())
+
+
+def count_notes(store: Store) -> int:
+    """Current entries that come from the person's own notes."""
+    query = "SELECT count(*) FROM entries WHERE kind = ? AND status = 'current'"
+    return int(store.conn.execute(query, (NOTE,)).fetchone()[0])
+
+
+def newest_notes(store: Store, limit: int) -> list[Entry]:
+    """Entries of the person's own notes: the newest, and all that a principle rests on."""
+    newest = "SELECT id FROM entries WHERE kind = ?1 AND status = 'current' ORDER BY date DESC, number DESC LIMIT ?2"
+    where = f"kind = ?1 AND (id IN ({newest}) OR id IN (SELECT lesson FROM supports))"
+    return select(store, where, (NOTE, limit), notes=True)
 
 
 def history(store: Store, entry_id: str) -> list[Version]:

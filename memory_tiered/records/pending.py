@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import Any, Literal
 
 from memory_tiered.clock import to_time
-from memory_tiered.records.entries import Actor
+from memory_tiered.records.entries import NO_NOTE, Actor
 from memory_tiered.storage.store import Store
 
 # A new proposal awaits merging. A candidate has to recur before it becomes a lesson.
@@ -69,7 +69,7 @@ def lessons_stamp(store: Store) -> str:
     """Differs whenever a lesson was added, changed, confirmed, sealed or forgotten."""
     row = store.conn.execute(
         "SELECT count(*), max(number), total(version), total(evidence_count), total(sealed)"
-        " FROM entry_records WHERE tier = 'L2'"
+        f" FROM entry_records WHERE tier = 'L2' AND {NO_NOTE}"
     ).fetchone()
     return repr(tuple(row))
 

@@ -3,11 +3,13 @@
 import os
 from collections.abc import Iterable, Iterator
 from itertools import count
+from typing import Literal
 
 from memory_query.store import EXPECTING, since_format_2
 from memory_tiered import places
 from memory_tiered.places import Place
-from memory_tiered.records import vault
+from memory_tiered.records import exposure, vault
+from memory_tiered.records.entries import NOTE, Entry
 from memory_tiered.storage.store import Store, hashed
 from memory_tiered.text.cleaning import clean, one_line
 
@@ -37,6 +39,51 @@ def may_leave(store: Store, project: str | None, folder: str | None = None) -> b
     patterns = (*store.config.sealed, *store.config.exclude)  # a search does not copy a new seal into the store
     folders = [*filter(None, [folder]), *(roots(store, project) if project and patterns else ())]
     return not is_sealed(store, project) and not covers(store, patterns, folders, project)
+
+
+def may_send(store: Store, entry: Entry, to: Literal["model", "hub"]) -> bool:
+    """Whether an entry may go to the hub, or to a model: a backend, the agent that runs `learn`, or an endpoint."""
+    if entry.kind == NOTE and (to not in store.config.share_notes or _is_in_excluded_note(store, entry)):
+        return False
+    return may_leave(store, entry.project) and not exposure.holds_one(store, entry.id)
+
+
+def _is_in_excluded_note(store: Store, entry: Entry) -> bool:
+    """The next night ends such an entry, which then has no note to show where it came from."""
+    notes = store.conn.execute("SELECT path, name, about FROM note_statements WHERE entry = ?", (entry.id,)).fetchall()
+    cover = NoteCover(store, store.config.exclude)
+    return any(cover.over(*note) for note in notes) if notes else bool(cover.patterns) and entry.status != "current"
+
+
+class NoteCover:
+    """Which of the person's own notes some patterns cover. It asks the disk once for each folder."""
+
+    def __init__(self, store: Store, patterns: tuple[str, ...]) -> None:
+        self.store, self.patterns = store, patterns
+        self._matches = places.matcher(patterns)
+        self._folders: dict[tuple[str, str, str], str | None] = {}
+
+    def over(self, path: str, name: str, about: str) -> str | None:
+        """The project that its properties name, a folder above it, or the file itself."""
+        if not self.patterns:
+            return None
+        file = places.normal(path) if os.path.islink(path) else path
+        key = (file.rpartition("/")[0], name.rpartition("/")[0], about)
+        if key not in self._folders:
+            self._folders[key] = self._over_folder(*key)
+        return self._folders[key] or (file if self._matches(file) or self._matches(path) else None)
+
+    def _over_folder(self, folder: str, name: str, about: str) -> str | None:
+        if about and not is_path(about) and is_covered(self.store, self.patterns, None, None, about):
+            return about
+        real = places.normal(folder)
+        if is_covered(self.store, self.patterns, real, places.locate(real)):
+            return real
+        # A bare name, or the way to a link, covers the folders from the followed one down.
+        for above, called in zip(places.upwards(folder), reversed(name.split("/")), strict=False):
+            if places.names_match(self.patterns, called) or self._matches(above):
+                return places.normal(above)
+        return None
 
 
 def former_names(store: Store, project: str | None) -> list[str]:
@@ -250,7 +297,7 @@ def hand_over(store: Store, old: str, new: str) -> None:
         add_former_name(store, old, new)
 
 
-def move(store: Store, entry_id: str, project: str) -> None:
+def move(store: Store, entry_id: str, project: str | None) -> None:
     """File an entry, with its past, under another project. What it says is unchanged, so this is no version."""
     with store.write() as conn:
         conn.execute("UPDATE entries SET project = ? WHERE id = ?", (project, entry_id))

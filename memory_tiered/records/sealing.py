@@ -58,6 +58,21 @@ def seal_over(store: Store, folder: str) -> str | None:
     return next((project for project in found if projects.is_sealed(store, project)), None)
 
 
+def seal_over_note(store: Store, path: str, name: str, about: str) -> str | None:
+    """The sealed project that one of the person's own notes belongs to, made if it is new."""
+    over = projects.NoteCover(store, store.config.sealed).over(path, name, about)
+    if over is None:
+        named = projects.find(store, about) if about else None
+        found = (named, store.here(path.rpartition("/")[0]))  # another home may have sealed it
+        return next((project for project in found if projects.is_sealed(store, project)), None)
+    with store.write():
+        project = project_named(store, over)
+        if not projects.is_sealed(store, project):  # the pattern means a folder inside a repository, or a link to it
+            project = projects.ensure(store, Place((over,), on_disk=True, guessed=True))
+            _seal(store, project)
+        return project
+
+
 def first_private(store: Store, visited: Iterable[str], in_repository: bool | None = None) -> str | None:
     """The first of these folders or names of projects that is excluded, or else the first that is sealed."""
     config = store.config
@@ -97,14 +112,16 @@ def add_seals(store: Store) -> None:
         moved.settle(store, name, folder)
     if not store.config.sealed:
         return
-    inside = _open_sessions_inside(store)
-    if inside or _open_projects_inside(store):
+    inside, notes = _open_sessions_inside(store), _open_notes_inside(store)
+    if inside or notes or _open_projects_inside(store):
         with store.write():
             for name in projects.names(store):
                 if _is_covered(store, name):
                     _seal(store, name)
             for entry_id, folder in inside:
                 _move_into_seal(store, entry_id, folder)
+            for note in notes:
+                _move_note_into_seal(store, *note)
             _withdraw_lessons(store)
             if not _is_followed(store):  # so that the next writer looks again, even if the setting is put back
                 store.set_state(_setting_key(store), "changed")
@@ -113,7 +130,9 @@ def add_seals(store: Store) -> None:
 def has_new_seal(store: Store) -> bool:
     """Whether `sealed` was changed to cover something that the store still shows. This only reads."""
     is_changed = bool(store.config.sealed) and not _is_followed(store)
-    return is_changed and bool(_open_projects_inside(store) or _open_sessions_inside(store))
+    return is_changed and bool(
+        _open_projects_inside(store) or _open_sessions_inside(store) or _open_notes_inside(store)
+    )
 
 
 def _open_projects_inside(store: Store) -> list[str]:
@@ -126,6 +145,25 @@ def _open_sessions_inside(store: Store) -> list[tuple[str, str]]:
     return [(entry_id, folder) for entry_id, folder in rows if folder and is_inside(folder)]
 
 
+def _open_notes_inside(store: Store) -> list[tuple[str, str, str]]:
+    """There may be thousands, so they are looked at only when the setting has changed."""
+    if _is_followed(store) or not store.conn.execute("PRAGMA table_info(note_statements)").fetchall():
+        return []  # a search does not migrate a store of format 1
+    query = (
+        "SELECT DISTINCT path, name, about FROM note_statements JOIN entry_records e ON id = entry WHERE NOT e.sealed"
+    )
+    cover = projects.NoteCover(store, store.config.sealed)
+    return [tuple(row) for row in store.conn.execute(query).fetchall() if cover.over(*row)]
+
+
+def _move_note_into_seal(store: Store, path: str, name: str, about: str) -> None:
+    """Also what an open note says in the same words. The night gives that note an entry of its own."""
+    project = seal_over_note(store, path, name, about)
+    store.conn.execute("UPDATE note_statements SET sealed = 1 WHERE path = ?", (path,))
+    for (entry_id,) in store.conn.execute("SELECT entry FROM note_statements WHERE path = ?", (path,)).fetchall():
+        projects.move(store, entry_id, project)
+
+
 def follow_config(store: Store) -> None:
     """Also lift the seals that this home no longer lists. One that another home has set is not its to lift."""
     if _is_followed(store) and (_keeps_reasons(store) or not store.config.sealed):
@@ -135,7 +173,7 @@ def follow_config(store: Store) -> None:
         for name in projects.names(store):
             if _is_covered(store, name):
                 _seal(store, name)
-            elif not _is_followed(store) and _home(store) in _holders(store, name) and _is_taken_out(store, name):
+            elif not _is_followed(store) and home_of(store) in _holders(store, name) and _is_taken_out(store, name):
                 _lift(store, name)
         _mark_followed(store)
 
@@ -143,7 +181,7 @@ def follow_config(store: Store) -> None:
 def note_followed(store: Store) -> None:
     """Tell `memory_query` which config.yaml the store is in step with."""
     if store.config.seal_stamp:
-        store.set_state(f"seal.config.{_home(store)}", store.config.seal_stamp)
+        store.set_state(f"seal.config.{home_of(store)}", store.config.seal_stamp)
 
 
 def follow_config_afresh(store: Store) -> None:
@@ -172,7 +210,7 @@ def passing_seal(store: Store, old: str, new: str) -> Iterator[None]:
 
 def unlisted_seals(store: Store) -> list[str]:
     """This home's sealed projects that no item of `sealed` accounts for, such as those of an archive."""
-    own = (name for name in projects.names(store) if _home(store) in _holders(store, name))
+    own = (name for name in projects.names(store) if home_of(store) in _holders(store, name))
     return [name for name in own if not _reasons(store, name) and not _is_covered(store, name)]
 
 
@@ -205,13 +243,13 @@ def _lift(store: Store, project: str) -> None:
                 moved.settle(store, project, folder)
                 _seal(store, project)
                 return
-    _set_holders(store, project, _holders(store, project) - {_home(store)})
+    _set_holders(store, project, _holders(store, project) - {home_of(store)})
     store.set_state(_reasons_key(store, project), "")
     store.set_state(_LIFTED, f"{store.state(_LIFTED) or ''} {hashed(project)}")
 
 
 def _reasons_key(store: Store, project: str = "") -> str:
-    return f"seal.by.{_home(store)}.{project and hashed(project)}"
+    return f"seal.by.{home_of(store)}.{project and hashed(project)}"
 
 
 def _reasons(store: Store, project: str) -> set[str]:
@@ -229,7 +267,7 @@ def _mark_followed(store: Store) -> None:
         store.set_state(_reasons_key(store), "kept")
 
 
-def _home(store: Store) -> str:
+def home_of(store: Store) -> str:
     """A store in the home folder knows that home wherever the two are moved. Any other is known by its path."""
     home = store.config.home.resolve()
     return (
@@ -238,7 +276,7 @@ def _home(store: Store) -> str:
 
 
 def _setting_key(store: Store) -> str:
-    return "sealed" if _home(store) == _OWN_HOME else f"sealed.{_home(store)}"
+    return "sealed" if home_of(store) == _OWN_HOME else f"sealed.{home_of(store)}"
 
 
 def setting(config: Config) -> str:
@@ -256,7 +294,7 @@ def _holders(store: Store, project: str) -> set[str]:
         return set()
     # A seal from an archive or an earlier version names no home. For a store outside any, its setting tells which.
     is_homeless = not store.config.db.with_name(store.config.file.name).exists()
-    assumed = _home(store) if is_homeless and store.state("sealed") == setting(store.config) != "" else _OWN_HOME
+    assumed = home_of(store) if is_homeless and store.state("sealed") == setting(store.config) != "" else _OWN_HOME
     return set((store.state(f"seal.{hashed(project)}") or assumed).split())
 
 
@@ -265,7 +303,7 @@ def _seal(store: Store, project: str) -> None:
     covers = partial(projects.covers, store, folders=roots, project=project)
     listed = [each for each in store.config.sealed if hashed(each) in earlier or covers([each])]
     store.set_state(_reasons_key(store, project), " ".join(map(hashed, listed)))
-    _set_holders(store, project, _holders(store, project) | {_home(store)})
+    _set_holders(store, project, _holders(store, project) | {home_of(store)})
     moved.note_present(store, project)
     # One that is known only by name is to be found from inside its folder.
     found = [] if roots else places.folders_called(store.config.sealed, project)
@@ -290,7 +328,7 @@ def _set_holders(store: Store, project: str, homes: set[str]) -> None:
     store.set_state(f"seal.{hashed(project)}", " ".join(sorted(homes)))
     if projects.is_sealed(store, project) != bool(homes):
         store.conn.execute("UPDATE projects SET sealed = ? WHERE name = ?", (bool(homes), project))
-        for entry in entries.select(store, "project = ?", [project]):
+        for entry in entries.select(store, "project = ?", [project], notes=True):
             projects.move(store, entry.id, project)  # so that the index and the vault look at it again
 
 

@@ -63,6 +63,8 @@ def revise(
         after = _cleaned(replace(before, **changes))
         if after == before:
             return old
+        if actor != "import" and (after.text, after.pinned, after.merged_into) != (old.text, False, None):
+            check_is_no_note(old)
         if actor in NIGHT_ACTORS and action not in entries.BY_THE_CALENDAR and not is_open_to_night(store, old):
             raise RefusedError(f"{entry_id} was ended, edited or pinned, so the night leaves it alone.")
         conn.execute(
@@ -82,6 +84,14 @@ def revise(
 
 def is_open_to_night(store: Store, entry: Entry) -> bool:
     return entry.status == "current" and not entries.is_protected(store, entry)
+
+
+def check_is_no_note(entry: Entry) -> None:
+    if entry.kind == entries.NOTE:
+        raise RefusedError(
+            f"{entry.id} follows the note {entry.title}, so it cannot be reworded, merged or pinned."
+            " Edit that note, or add the text as a lesson."
+        )
 
 
 def check_version(entry: Entry, expect: int | None) -> None:

@@ -14,6 +14,10 @@ from memory_tiered.text import index_text, splitting
 # A row of index_passages, without its id.
 Passage = tuple[str, int, int, int, int, str | None, float, int, str, str, str, int | None]
 
+# The passages of the person's own notes lie between those of the archive and those of the lessons, so that thousands
+# of them take no lesson's place among the candidates.
+FIRST_NOTE = FIRST_LESSON // 2
+
 _COLUMNS = "body, aliases, setting"
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _VERSIONS = """SELECT entry, version, kind, title, text, category, applies, tags, keywords, date, project,
@@ -42,7 +46,7 @@ def rebuild(conn: sqlite3.Connection) -> None:
     conn.execute("DELETE FROM index_totals")
     conn.execute("INSERT INTO index_totals VALUES (0, 0)")
     _add(conn, _turn_passages(conn.execute(f"{_TURNS} ORDER BY t.rowid")))
-    _add(conn, _entry_passages(conn.execute(f"{_VERSIONS} ORDER BY rowid")))
+    _add_entries(conn, "1")
     index_names.update(conn)
     index_primer.update(conn)
     index_triggers.update(conn)
@@ -62,7 +66,7 @@ def update(conn: sqlite3.Connection, entries: Collection[str], turns: Collection
     outdated |= _passage_ids(conn, "entry = ? AND n = ?", [turn.split(".") for turn in turns])
     _remove(conn, outdated)
     _add(conn, _turn_passages(conn.execute(f"{_TURNS} WHERE t.id {_AMONG} ORDER BY t.rowid", (turn_ids,))))
-    _add(conn, _entry_passages(conn.execute(f"{_VERSIONS} AND entry {_AMONG} ORDER BY rowid", (entry_ids,))))
+    _add_entries(conn, f"entry {_AMONG}", entry_ids)
     index_names.update(conn, entries)
     index_primer.update(conn, entries)
     index_triggers.update(conn, entries)
@@ -141,14 +145,20 @@ def _passage_ids(conn: sqlite3.Connection, where: str, keys: Iterable[tuple[str]
     return {row[0] for key in keys for row in conn.execute(f"SELECT id FROM index_passages WHERE {where}", key)}
 
 
-def _add(conn: sqlite3.Connection, passages: Iterable[Passage]) -> None:
+def _add_entries(conn: sqlite3.Connection, where: str, *values: str) -> None:
+    for kinds, first in (("kind != 'note'", FIRST_LESSON), ("kind = 'note'", FIRST_NOTE)):
+        _add(conn, _entry_passages(conn.execute(f"{_VERSIONS} AND {kinds} AND {where} ORDER BY rowid", values)), first)
+
+
+def _add(conn: sqlite3.Connection, passages: Iterable[Passage], first: int = FIRST_LESSON) -> None:
+    """Those that are not of the archive are numbered from `first`."""
     last = "SELECT coalesce(max(id), ?1) FROM index_passages WHERE id BETWEEN ?1 AND ?1 + ?2 - 1"
-    archive, lessons = (conn.execute(last, (first, FIRST_LESSON)).fetchone()[0] for first in (0, FIRST_LESSON))
+    archive, lessons = (conn.execute(last, (start, FIRST_NOTE)).fetchone()[0] for start in (0, first))
     archive_ids, lesson_ids = count(archive + 1), count(lessons + 1)
     rows = ((next(archive_ids if row[0].startswith("L1") else lesson_ids), *row) for row in passages)
     if not conn.executemany(f"INSERT INTO index_passages VALUES ({', '.join('?' * 13)})", rows).rowcount:
         return
-    for added in ((archive + 1, FIRST_LESSON - 1), (lessons + 1, 2 * FIRST_LESSON)):
+    for added in ((archive + 1, FIRST_NOTE - 1), (lessons + 1, first + FIRST_NOTE - 1)):
         new = "FROM index_passages WHERE id BETWEEN ? AND ?"
         conn.execute(
             f"INSERT INTO index_terms (rowid, {_COLUMNS}) SELECT id, {_COLUMNS} {new}",

@@ -10,7 +10,7 @@ from memory_tiered.text.names import KNOWN, aliases_in, folded, mentions, names_
 
 # A fix is about its error, whichever tools it names on the way.
 _ENTRIES = """SELECT id, text FROM entries WHERE tier != 'L1' AND status = 'current' AND kind NOT IN ('fix', 'draft')
-              AND (?1 IS NULL OR id IN (SELECT value FROM json_each(?1)))"""
+              AND kind != 'note' AND (?1 IS NULL OR id IN (SELECT value FROM json_each(?1)))"""
 _OPENING = 100  # characters; a name that comes later is only mentioned
 # These come up in all kinds of work, so naming one says nothing of what a prompt is about.
 _EVERYWHERE = ("Git", "GitHub", "Claude Code", "Claude", "Codex")

@@ -38,7 +38,7 @@ SELECT e.*, ({_VOUCHED}) AS vouched, coalesce(({_WITNESSES}), '') AS witnesses,
        (SELECT headless FROM sessions WHERE entry = e.id) AS headless,
        coalesce(julianday(coalesce(e.confirmed, e.date)), 0) AS day,
        (SELECT actor FROM versions WHERE entry = e.id AND text = e.text ORDER BY version LIMIT 1) AS worded_by
-FROM entries e WHERE status = 'current' AND kind != 'draft'"""
+FROM entries e WHERE status = 'current' AND kind NOT IN ('draft', 'note')"""
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from memory_query import tokens
 
 # What a match counts for. A draft theme only repeats its lessons, so it stands behind them.
-_WORTH = {"user": 1.15, "assistant": 1.0, "tool": 0.8, "narration": 0.8, "session": 0.9, "draft": 0.7}
+_WORTH = {"user": 1.15, "assistant": 1.0, "tool": 0.8, "narration": 0.8, "session": 0.9, "draft": 0.7, "note": 1.2}
 _LESSON_WORTH = 1.5
 # An agent that says what it is about to do has not found anything yet.
 _NARRATION = re.compile(

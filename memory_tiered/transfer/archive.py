@@ -28,11 +28,12 @@ TABLES = (
     "projects", "project_roots", "counters", "forgotten", "entries", "versions", "sessions", "turns", "evidence",
     "supports", "links", "imports", "feedback", "recalls", "proposals", "distilled", "questions",
     "own_notes", "vault_inbox", "holds", "project_clues", "project_globs", "former_names", "old_extracts",
+    "note_statements",
 )  # fmt: skip
 # These are made again from the rest, or describe this machine's files and nights.
 LEFT_OUT = (
     "state", "offers", "changes", "wordings", "transcripts", "stage_runs", "vault_files", "vault_links",
-    "sqlite_sequence", "index_*", "vectors", "proposal_vectors", "translations", "exposed",
+    "sqlite_sequence", "index_*", "vectors", "proposal_vectors", "translations", "note_files", "exposed",
 )  # fmt: skip
 
 _PROSE = ("title", "text", "quote", "applies", "short")
@@ -147,7 +148,7 @@ def _check_and_index(store: Store) -> None:
         raise damaged
     try:
         index.rebuild(store.conn)
-        ids = [entry.id for entry in entries.select(store)]
+        ids = [entry.id for entry in entries.select(store, notes=True)]
     except (ValueError, TypeError, IndexError):  # a date or a list that is none
         raise damaged from None
     store.conn.executemany("REPLACE INTO changes (entry) VALUES (?)", zip(ids))

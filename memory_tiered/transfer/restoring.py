@@ -76,7 +76,11 @@ def inspect(file: Path) -> dict[str, int]:
             raise StoreError(f"{file} is empty. Pick another backup.")
         if faults := backups.damage(conn):
             raise StoreError(f"{file} is damaged ({faults[0]}). Pick another backup.")
-        return dict(conn.execute("SELECT tier, count(*) FROM entries WHERE status = 'current' GROUP BY 1").fetchall())
+        return dict(
+            conn.execute(
+                "SELECT tier, count(*) FROM entries WHERE status = 'current' AND kind != 'note' GROUP BY 1"
+            ).fetchall()
+        )
 
 
 def restore(config: Config, file: Path, shown: Shown | None = None) -> Path | None:
@@ -139,7 +143,7 @@ def _reconcile(config: Config, staged: Path, present: _Present | None, shown: Sh
     copy = replace(config, db=staged)
     conn = database.connect(copy, create=False, dry_run=False)
     with Store(conn, copy) as store, store.write():
-        for entry in entries.select(store):
+        for entry in entries.select(store, notes=True):
             store.touch(entry.id)
         lost.note_restore(store, store_was_lost=present is None)
         if present:

@@ -20,6 +20,7 @@ from pipelines.models.replies import ANY_CASE, Shape, Text
 from pipelines.models.tasks import About, Errand, Scope, Task
 
 _UNSEEN_PER_CALL = 180
+_NOTES_READ = 500  # entries; years of the person's own notes would use up every night's calls
 _LOOSE_PER_CALL = 40
 _PRINCIPLES_PER_CALL = 80
 _LESSONS_PER_PRINCIPLE = 15
@@ -97,13 +98,14 @@ def _ready_lessons(store: Store, scope: Scope) -> list[Entry]:
     awaited = {stored.entry for stored in awaiting_model(store) if scope.takes(stored.agent)}
     lessons, exposed = entries.in_tier(store, "L2"), exposure.holders(store)
     shown = {project for project in {each.project for each in lessons} if scope.covers(store, project)}
+    notes = entries.newest_notes(store, _NOTES_READ) if store.config.share_notes else []
     return [
         lesson
         for lesson in lessons
         if lesson.project in shown
         and lesson.id not in exposed
         and not (lesson.actor == "extract" and awaited.intersection(map(session_of, lesson.sources)))
-    ]
+    ] + [each for each in notes if scope.shows(store, each)]
 
 
 def _clustered(index: Related[str], names: list[str]) -> list[str]:

@@ -10,7 +10,7 @@ from memory_query.search import Hit
 from memory_tiered.config import MeaningConfig
 from memory_tiered.errors import ConfigError
 from memory_tiered.lookup import showing
-from memory_tiered.records import projects, sessions
+from memory_tiered.records import entries, projects, sessions
 from memory_tiered.storage.store import Store
 from memory_tiered.text.cleaning import clean
 from pipelines.meaning import choice
@@ -103,7 +103,10 @@ def _is_english(*texts: str) -> bool:
 
 def _may_leave(store: Store, hit: Hit) -> bool:
     session = sessions.find(store, hit.row["entry"])
-    return projects.may_leave(store, hit.row["project"], session.folder if session else None)
+    if session:
+        return sessions.may_leave(store, session)
+    entry = entries.find(store, hit.row["entry"])
+    return entry is not None and projects.may_send(store, entry, "model")
 
 
 def _check_may_ask(store: Store, model: MeaningConfig) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass
 from typing import Any, Generic
 
-from memory_tiered.records import exposure, projects, sessions
+from memory_tiered.records import projects, sessions
 from memory_tiered.records.entries import Entry
 from memory_tiered.records.sessions import StoredSession
 from memory_tiered.report import Report
@@ -36,7 +36,7 @@ class Scope:
         return is_wanted and sessions.may_leave(store, session)
 
     def shows(self, store: Store, entry: Entry) -> bool:
-        return self.covers(store, entry.project) and not exposure.holds_one(store, entry.id)
+        return (self.only is None or entry.project in (None, *self.only)) and projects.may_send(store, entry, "model")
 
     def covers(self, store: Store, project: str | None) -> bool:
         return (self.only is None or project in (None, *self.only)) and projects.may_leave(store, project)

@@ -48,7 +48,7 @@ def _run_due(job: Path | None, from_hook: bool, dry_run: bool, as_json: bool) ->
 
 def _run_all(dry_run: bool, as_json: bool) -> None:
     store = common.open_store(create=True, dry_run=dry_run)
-    is_empty = not entries.counts(store) and not _has_history(store.config)
+    is_empty = not (entries.counts(store) or store.config.notes) and not _has_history(store.config)
     reports = running.run(store, stages.STAGES, quiet=as_json or is_empty)
     if is_empty and not as_json and not entries.counts(store):
         where = store.config.file

@@ -32,6 +32,8 @@ def command(as_json: bool) -> None:
     common.say(f"{found['store']}: {found['size'] / 1e6:,.1f} MB, backups: {found['backups']}\n")
     tiers = [(_TIER_NAMES[tier], *counts.values()) for tier, counts in found["tiers"].items()]
     common.print_table([("Tier", "Entries", "New in 7 days", "In 30 days"), *tiers])
+    if found["own_notes"]:
+        common.say(f"Passages from your own notes: {found['own_notes']:,}")
     common.say()
     sources = [(agent, *counts.values()) for agent, counts in found["sources"].items()]
     common.print_table([("Source", "Sessions stored", "Transcripts", "Not read yet", "Read in part"), *sources])

@@ -36,5 +36,17 @@ def test_a_second_night_changes_no_entry_and_no_file(world, cli):
 
 
 def test_the_night_has_one_order():
-    order = ["read edits", "harvest", "promote", "age", "embed", "sync", "distill", "review", "sync", "backup"]
+    order = [
+        "read edits",
+        "harvest",
+        "own notes",
+        "promote",
+        "age",
+        "embed",
+        "sync",
+        "distill",
+        "review",
+        "sync",
+        "backup",
+    ]
     assert [stage.name for stage in STAGES if stage.name in order] == order

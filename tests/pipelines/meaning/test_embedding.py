@@ -177,3 +177,11 @@ def test_nothing_of_the_extra_is_imported_while_it_is_off(world):
 def test_sentences_lose_nothing_of_a_text(text):
     whole, *sentences = pieces(text)
     assert "".join("".join(sentences or [whole]).split()) == "".join(text.split())
+
+
+@pytest.mark.parametrize("shared", [[], ["model"]])
+def test_the_persons_notes_go_to_an_endpoint_only_if_they_are_shared(world, server, write, shared):
+    write("Main/Zoo.md", "The walrus eats at noon.")
+    world.configure(notes=["~/Main"], share_notes=shared)
+    world.whole_night()
+    assert ("walrus" in server.sent) == bool(shared)
