@@ -34,7 +34,7 @@ class NoteFile(NamedTuple):
 
 
 @dataclass
-class Listed:
+class FoundNotes:
     notes: dict[str, NoteFile] = field(default_factory=dict)  # by the path as the store spells it
     unseen: list[str] = field(default_factory=list)  # folders and files of which nothing can be said tonight
     problems: list[str] = field(default_factory=list)
@@ -44,8 +44,8 @@ class Listed:
         return {path for path in paths - self.notes.keys() if not f"{path}/".startswith(below)}
 
 
-def list_notes(config: Config) -> Listed:
-    listed, seen = Listed(), set[str]()
+def list_notes(config: Config) -> FoundNotes:
+    listed, seen = FoundNotes(), set[str]()
     for root in config.notes:
         real = os.path.realpath(root)
         if trouble := _trouble_with(root):
@@ -93,7 +93,7 @@ def _is_offloaded(status: os.stat_result) -> bool:
 
 @dataclass
 class _Walk:
-    listed: Listed
+    listed: FoundNotes
     seen: set[str]  # real paths of folders, since links can form a loop and followed folders can overlap
     skipped: set[str]
 
