@@ -63,7 +63,7 @@ def test_an_archive_gives_the_same_memory_in_a_new_home(cli, query, store, write
     assert seen() == before
     assert "already" in cli("import", "archive", "all.jsonl").stdout
     (home / ".memory-tiered" / "inbox").rename(home / "new" / "inbox")
-    assert cli.json("harvest")[-1]["counts"].keys() == {"transcripts read"}
+    assert cli.json("harvest")[1]["counts"].keys() == {"transcripts read"}
     assert query.json("search", "zorblax quibble") == []
 
 
