@@ -24,6 +24,10 @@ class Agent:
         """One headless prompt in the project. The shell tool is allowed."""
         return self.command(*self.arguments(prompt), *flags)
 
+    def carry_on(self, prompt):
+        """One more prompt in the latest session."""
+        return self.run(prompt, "--continue")
+
     def command(self, *arguments):
         result = subprocess.run(
             [self.program, *arguments],
@@ -109,6 +113,9 @@ class Codex(Agent):
     def arguments(self, prompt):
         return ["exec", prompt]
 
+    def carry_on(self, prompt):
+        return self.command("exec", "resume", "--last", prompt)
+
     def add_prompt_hook(self, script):
         self.configure(hook_group("UserPromptSubmit", script), ".codex/hooks.json")
         self.approve_hooks()
@@ -188,7 +195,8 @@ class OpenCode(Agent):
 
     def set_up(self, url):
         options = {"baseURL": f"{url}/v1", "apiKey": "dummy-key"}
-        provider = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"m": {"name": "m"}}}
+        model = {"name": "m", "limit": {"context": 200_000, "output": 8000}}
+        provider = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"m": model}}
         self.configure({"model": "mock/m", "autoupdate": False, "share": "disabled", "provider": {"mock": provider}})
         return {
             "OPENCODE_DISABLE_MODELS_FETCH": "1",

@@ -38,6 +38,7 @@ class Seen:
     path: str
     body: dict
     authorization: str = ""
+    tokens: int = 100  # the size that the reply reports for it
 
     @property
     def text(self):
@@ -152,7 +153,7 @@ def anthropic(seen, action, answer):
     if call:
         block = {"type": "tool_use", "id": new_id("toolu"), "name": call[0], "input": {}}
         delta = {"type": "input_json_delta", "partial_json": call[1]}
-    usage = {"input_tokens": 100, "output_tokens": 10}
+    usage = {"input_tokens": seen.tokens, "output_tokens": 10}
     message = {"id": new_id("msg"), "type": "message", "role": "assistant", "model": seen.body["model"]}
     return [
         {"type": "message_start", "message": {**message, "content": [], "usage": usage}},
@@ -181,7 +182,7 @@ def responses(seen, action, answer):
         script = f"text(await tools.{name}({json.dumps(arguments)}))"
         item = {"type": "custom_tool_call", "name": "exec", "call_id": new_id("call"), "input": script}
     response = {"id": new_id("resp")}
-    usage = {"input_tokens": 100, "output_tokens": 10, "total_tokens": 110}
+    usage = {"input_tokens": seen.tokens, "output_tokens": 10, "total_tokens": seen.tokens + 10}
     return [
         {"type": "response.created", "response": response},
         {"type": "response.output_item.done", "item": item},
@@ -215,7 +216,7 @@ def chat(seen, action, answer):
         call = {"index": 0, "id": new_id("call"), "type": "function", "function": function}
         message, reason = {"role": "assistant", "tool_calls": [call]}, "tool_calls"
     head = {"id": new_id("chat"), "created": 0, "model": seen.body.get("model")}
-    usage = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
+    usage = {"prompt_tokens": seen.tokens, "completion_tokens": 10, "total_tokens": seen.tokens + 10}
     if not seen.body.get("stream"):
         return {
             **head,
@@ -236,7 +237,11 @@ def gemini(seen, action, answer):
         part = {"functionCall": {"name": name, "args": arguments}}
     reply = {
         "candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}],
-        "usageMetadata": {"promptTokenCount": 100, "candidatesTokenCount": 10, "totalTokenCount": 110},
+        "usageMetadata": {
+            "promptTokenCount": seen.tokens,
+            "candidatesTokenCount": 10,
+            "totalTokenCount": seen.tokens + 10,
+        },
     }
     return [reply] if "stream" in seen.path else reply
 

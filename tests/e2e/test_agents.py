@@ -156,6 +156,21 @@ def test_a_rule_told_to_another_agent_is_learned_when_its_session_ends(name, con
     assert (lesson["agent"], "zephyr" in lesson["text"]) == (agent.name, True)
 
 
+@pytest.mark.parametrize("name", ["claude", "codex", "hermes", "opencode", "opencode2"])
+def test_the_primer_comes_again_after_a_compaction(name, connect, sent, memory, model):
+    def fill_the_context(seen):
+        seen.tokens = 990_000
+        return Shell("true")
+
+    agent = connect(name)
+    memory("add", RULE)
+    model.answer = "## Objective\n- Greet."  # OpenCode 2 takes no other form of summary
+    sent(agent, UNRELATED, *[Shell("true")] * 3, fill_the_context)
+    agent.carry_on("Carry on.")
+    since_the_summary = model.requests[-1].text.partition("- Greet.")[2]
+    assert framed(since_the_summary).count("zephyr") == 1
+
+
 def test_a_session_of_opencode_1_goes_on_in_opencode_2_and_is_stored_once(connect, sent, memory, query, memory_home):
     sent(connect("opencode"), RULE)
     eventually(lambda: memory("list", "--tier", "L2"))
