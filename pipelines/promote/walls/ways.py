@@ -12,7 +12,7 @@ from pipelines.promote.walls.signatures import command_of, refusal_of
 from pipelines.shell.refusals import Refusal, option_in
 from pipelines.shell.steps import ShellStep, bare, main_steps, steps_of
 
-Change = Literal["program", "no_program", "option", "no_option", "quotes", "instead", "after"]
+Change = Literal["program", "no_program", "option", "no_option", "argument", "quotes", "instead", "after"]
 
 _PLAIN = re.compile(r"[\w@%+=:,./~-]{1,100}", re.ASCII)  # all that a lesson may repeat of a command
 _NAME = re.compile(r"[a-z][a-z_:]{0,19}(?:-[a-z]{1,20})?")
@@ -135,8 +135,27 @@ def _other_option(refusal: Refusal, worked: list[ShellStep]) -> Iterator[Way]:
             is_sure = word.startswith("-") or failed.words[-1] != word
             yield Way("option", name, word, cure, _is_local(name), is_sure and not _is_typo(word, cure))
         elif word.startswith("-"):
-            is_typo = any(_is_typo(word, each.partition("=")[0]) for each in added if each.startswith("--"))
-            yield Way("no_option", name, word, is_local=_is_local(name), is_plain=not is_typo)
+            yield _dropped(failed, step, name, word)
+
+
+def _dropped(failed: ShellStep, step: ShellStep, name: str, option: str) -> Way:
+    if _became_argument(failed, step, option):
+        return Way("argument", name, option, is_local=_is_local(name), is_plain=True)
+    added = [each for each in step.words if each not in failed.words]
+    is_typo = any(_is_typo(option, each.partition("=")[0]) for each in added if each.startswith("--"))
+    # If an argument was rewritten too, as a pattern for `grep -P` is, leaving the option out was not enough.
+    lost = [each for each in failed.words if each not in step.words]
+    is_rewritten = all(any(each != bare(each) for each in words) for words in (added, lost))
+    return Way("no_option", name, option, is_local=_is_local(name), is_plain=not (is_typo or is_rewritten))
+
+
+def _became_argument(failed: ShellStep, step: ShellStep, option: str) -> bool:
+    """Whether the option had a value, which then stood alone. Only quotes or a move tell a value from an argument."""
+    value = dict(pairwise(failed.words)).get(option, "-")
+    was_before, is_before = ({word: last for last, word in pairwise(each.words)} for each in (failed, step))
+    if value.startswith("-") or is_before.get(value, "-").startswith("-"):
+        return False
+    return value != bare(value) or is_before[value] != was_before[option]
 
 
 def _quoted(refusal: Refusal, worked: list[ShellStep]) -> Iterator[Way]:

@@ -28,6 +28,11 @@ _TEXTS: dict[Change, Words] = {
         "这里的 `{command}` 不支持 `{word}`；不加它即可运行。",
         "`{command}` здесь не принимает `{word}`; без этого работает.",
     ),
+    "argument": (
+        "`{command}` does not take `{word}` here; the value works as a plain argument.",
+        "这里的 `{command}` 不支持 `{word}`；把值直接作为参数即可。",
+        "`{command}` здесь не принимает `{word}`; значение работает как обычный аргумент.",
+    ),
     "quotes": (
         'The shell here stops with "no matches found" at an unquoted `?`, `*` or `[` in a URL or a pattern;'
         " in quotes it works.",

@@ -61,6 +61,18 @@ def night(world, *names):
             None,
         ),
         (
+            refused('crate say ann -m "hi"', "unknown flag: -m"),
+            'crate say ann "hi"',
+            "`crate say ann` does not take `-m` here; the value works as a plain argument.",
+            None,
+        ),
+        (
+            refused("crate show --wide 41", "unknown flag: --wide"),
+            "crate show 41",
+            "`crate show` does not take `--wide` here; it works without it.",
+            None,
+        ),
+        (
             refused("./tool.py --wide", "error: unrecognized arguments: --wide"),
             "./tool.py",
             "`./tool.py` does not take `--wide` here; it works without it.",
@@ -91,6 +103,7 @@ def test_a_pattern_that_the_shell_refuses_works_in_quotes(world):
         [refused("pyhton tally.py", "zsh: command not found: pyhton"), "python tally.py"],
         [refused("crate list --verbsoe", "unknown flag: --verbsoe"), "crate list --verbose"],
         [refused("crate list --wide", "unknown flag: --wide"), "crate sync"],
+        [refused("crate find -oP 'a.+b'", "crate: invalid option -- P"), "crate find -o 'a..*b'"],
         [refused("bin/go.sh", "zsh:1: no such file or directory: bin/go.sh"), "tools/go.sh"],
         [LOCKED, "crate unlock", "crate sync"],
     ],
