@@ -6,7 +6,8 @@ from pathlib import Path
 
 from memory_tiered.config import Config
 from pipelines.agents import LAYOUTS
-from pipelines.harvest.sources import antigravity, claude, codex, cursor, gemini, hermes, inbox, opencode
+from pipelines.harvest.sources import inbox
+from pipelines.harvest.sources.agents import antigravity, claude, codex, cursor, gemini, hermes, opencode
 from pipelines.harvest.sources.base import Problem, Transcript
 
 # Raise this when the readers learn to find more, so that unchanged transcripts are read again.

@@ -9,8 +9,8 @@ from memory_tiered.clock import read_time
 from memory_tiered.config import Config
 from memory_tiered.transcript import Session
 from pipelines.agents import CODEX
+from pipelines.harvest.sources.agents.codex_calls import CodexCalls
 from pipelines.harvest.sources.base import Problem, Transcript, descend, file_transcripts, files_under
-from pipelines.harvest.sources.codex_calls import CodexCalls
 from pipelines.harvest.sources.injected import own_words
 from pipelines.harvest.sources.reader import Reader
 from pipelines.harvest.sources.records import json_lines

@@ -9,10 +9,10 @@ from pathlib import Path
 from memory_tiered.config import Config
 from memory_tiered.transcript import Session
 from pipelines.agents import OPENCODE, OPENCODE_2_SESSIONS, OPENCODE_DATABASE, expand
+from pipelines.harvest.sources.agents.opencode import version2
 from pipelines.harvest.sources.base import Problem, Transcript, descend, file_transcripts, files_under
 from pipelines.harvest.sources.database import bounded, has_table, placed, query, rows
 from pipelines.harvest.sources.injected import own_words
-from pipelines.harvest.sources.opencode import version2
 from pipelines.harvest.sources.reader import BadRecordError, Reader
 from pipelines.harvest.sources.records import Records, json_document
 from pipelines.harvest.sources.values import Record, as_record, as_records, as_text, decoded, first_text, joined, key_of
