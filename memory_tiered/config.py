@@ -11,12 +11,12 @@ from typing import Any
 from memory_tiered import patterns, query_entry
 from memory_tiered.errors import ConfigError, RefusedError
 from memory_tiered.files import read_text
+from memory_tiered.words import LANGUAGES
 
 AGENTS = ("claude", "codex", "hermes", "gemini", "opencode", "cursor", "antigravity")
 SOURCE_AGENTS = (*AGENTS, "inbox")
 AGENT_BACKENDS = ("claude", "codex", "hermes", "gemini", "opencode")
 BACKENDS = ("none", "auto", *AGENT_BACKENDS, "openai", "command")
-LANGUAGES = ("en", "zh", "ru")
 FEWEST_CHARACTERS_PER_CALL = 8000
 DEFAULT_SCHEDULE = {"harvest": "02:00", "promote": "03:00", "sync": "03:10", "distill": "04:00"}
 

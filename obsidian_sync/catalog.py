@@ -17,8 +17,8 @@ from memory_tiered.records.sessions import session_of
 from memory_tiered.records.vault import named_page
 from memory_tiered.storage.store import Store
 from memory_tiered.text.categories import category_name
+from memory_tiered.words import words_for
 from obsidian_sync.escaping import file_name
-from obsidian_sync.wording import words_in
 
 HOME, REVIEW, BRIEFS = "home", "review", "briefs"
 INDEX_SIZE = 250
@@ -58,7 +58,7 @@ class Catalog:
     def __init__(self, store: Store, language: str) -> None:
         self.store = store
         self.language = language
-        self.words = words_in(language)
+        self.words = words_for("vault", language)
         self.own = vault.own_parts(store)
         self._entries: dict[str, Entry | None] = {}
         self._sessions_on: dict[str, list[str]] = {}

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from filelock import FileLock, Timeout
 
-from memory_tiered.config import LANGUAGES, Config
+from memory_tiered.config import Config
 from memory_tiered.errors import MemoryTieredError, RefusedError
 from memory_tiered.files import read_text
 from memory_tiered.forget import lost, owed
@@ -17,6 +17,7 @@ from memory_tiered.records.vault import Written
 from memory_tiered.report import Report
 from memory_tiered.review import questions
 from memory_tiered.storage.store import Store, hashed
+from memory_tiered.words import LANGUAGES, words_for
 from obsidian_sync import earlier, inbox, intake, note, settings, strays, wording
 from obsidian_sync.catalog import BRIEFS, HOME, REVIEW, Catalog, kind_of
 from obsidian_sync.folder import OFFLOADED, File, Folder, id_in_name, place_of
@@ -148,7 +149,7 @@ class _Sync:
             written = self.written.get(page)
             if written is None or written.stamp != file.stamp or page in self.folder.followed:
                 edited |= self._look_at(catalog, page, file)
-        inboxes = tuple(f"{wording.words_in(code)['folders']['inbox']}/" for code in LANGUAGES)
+        inboxes = tuple(f"{words_for('vault', code)['folders']['inbox']}/" for code in LANGUAGES)
         if dropped := [file for file in self.folder.others if file.path.startswith(inboxes)]:
             edited |= inbox.take(self.store, self.folder, dropped, self.report)
         return edited

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from memory_tiered.config import Config
 from memory_tiered.storage.store import hashed
-from obsidian_sync.wording import WORDS
+from memory_tiered.words import words_file
 
 
 def template_folders(config: Config) -> list[Path]:
@@ -19,5 +19,5 @@ def fingerprint(config: Config, language: str, year: str) -> str:
     The time zone is in it because it decides the days, and the year so that a wrong clock leaves no page behind.
     """
     files = [file for folder in template_folders(config) for file in sorted(folder.glob("*.j2"))]
-    texts = (file.read_bytes().hex() for file in (*files, WORDS / f"{language}.toml"))
+    texts = (file.read_bytes().hex() for file in (*files, words_file("vault", language)))
     return hashed(str(config.vault), year, str(time.timezone), str(time.altzone), *texts)

@@ -1,21 +1,10 @@
-"""The vault's own words, in the person's language."""
-
-import tomllib
-from functools import cache
-from pathlib import Path
-from typing import Any
+"""The language in which the vault is written."""
 
 from memory_tiered.records import sessions
 from memory_tiered.records.language import language
 from memory_tiered.storage.store import Store
 
-WORDS = Path(__file__).with_name("words")
 _REMEMBERED = "vault.language"
-
-
-@cache
-def words_in(code: str) -> dict[str, Any]:
-    return tomllib.loads((WORDS / f"{code}.toml").read_text(encoding="utf-8"))
 
 
 def vault_language(store: Store) -> str:

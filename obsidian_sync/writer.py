@@ -4,17 +4,16 @@ from collections.abc import Collection
 from itertools import count
 from urllib.parse import quote
 
-from memory_tiered.config import LANGUAGES
 from memory_tiered.files import write_if_changed
 from memory_tiered.records import entries, vault
 from memory_tiered.records.vault import OwnPart, Written
 from memory_tiered.report import Report
 from memory_tiered.storage.store import hashed
+from memory_tiered.words import LANGUAGES, words_for
 from obsidian_sync import note, pages
 from obsidian_sync.catalog import BRIEFS, HOME, REVIEW, Catalog, kind_of
 from obsidian_sync.folder import OFFLOADED, File, Folder, name_of, obsidian_root, place_of
 from obsidian_sync.rendering import Renderer
-from obsidian_sync.wording import words_in
 
 _TABLES = "Memory.base"
 
@@ -167,6 +166,6 @@ class Writer:
         for leftover in self.folder.leftovers:
             (root / leftover).unlink(missing_ok=True)
         (root / self.catalog.words["folders"]["inbox"]).mkdir(exist_ok=True, mode=0o700)
-        untouched = (self.renderer.render(_TABLES, {"w": words_in(code)}).encode() for code in LANGUAGES)
+        untouched = (self.renderer.render(_TABLES, {"w": words_for("vault", code)}).encode() for code in LANGUAGES)
         if self.folder.is_free(_TABLES) or ((root / _TABLES).is_file() and (root / _TABLES).read_bytes() in untouched):
             write_if_changed(root / _TABLES, self.renderer.render(_TABLES, {}).encode())

@@ -4,14 +4,13 @@ import locale
 import os
 import re
 import sys
-import tomllib
 from collections.abc import Sequence
-from pathlib import Path
 
 import click
 
 from memory_tiered.errors import RefusedError
 from memory_tiered.text.cleaning import printable
+from memory_tiered.words import words_for
 
 _YES = ("y", "yes", "д", "да", "是", "好", "要")
 _NO = ("n", "no", "н", "нет", "否", "不", "不要")
@@ -25,8 +24,7 @@ def system_language() -> str:
 
 class Dialogue:
     def __init__(self, language: str, *, take_defaults: bool) -> None:
-        file = Path(__file__).with_name("words") / f"{language}.toml"
-        self.words: dict[str, str] = tomllib.loads(file.read_text(encoding="utf-8"))
+        self.words: dict[str, str] = words_for("first_run", language)
         self.take_defaults = take_defaults
 
     def text(self, key: str, **values: object) -> str:

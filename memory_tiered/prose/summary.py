@@ -14,6 +14,7 @@ from memory_tiered.text import outline
 from memory_tiered.text.cleaning import language_of, one_line, shorten
 from memory_tiered.text.splitting import split
 from memory_tiered.transcript import Summary, Turn
+from memory_tiered.words import words_for
 
 _TITLE = 80
 _SUMMARY = 600
@@ -27,8 +28,6 @@ _FEWEST_WORDS = 4
 _STUMP = 2  # words at most, as in "Tests pass"
 _WORTH_CUTTING = 70  # characters; a sentence that has less room is left out
 _PASSED = ("✔", "✓", "ok ")  # a passing test may have "error" in its name
-_CHANGED = {"en": "Changed", "zh": "改动", "ru": "Изменены"}
-_LATER_PASSED = {"en": "later passed", "zh": "后已通过", "ru": "затем прошло"}
 
 _Report = list[Sentence]  # what one reply tells
 
@@ -165,7 +164,11 @@ def _done(reports: Sequence[_Report], files: Sequence[str], commits: Sequence[st
         work = [each.text for each in sorted(changes or answers, key=lambda each: each.is_item)[:1]]
     names = list(dict.fromkeys(file.rpartition("/")[2] for file in files if "/.claude/plans/" not in file))
     more = f" +{len(names) - _FILES}" if len(names) > _FILES else ""
-    return [*work, f"{_CHANGED[language]} {', '.join(names[:_FILES])}{more}"] if names else work
+    return (
+        [*work, f"{words_for('summary', language)['remarks']['changed']} {', '.join(names[:_FILES])}{more}"]
+        if names
+        else work
+    )
 
 
 def _failure(turns: Sequence[Turn], language: str) -> str:
@@ -177,7 +180,7 @@ def _failure(turns: Sequence[Turn], language: str) -> str:
     command = shorten(failure.text.partition("\n")[0].replace(" 2>&1", ""), 40)
     if command.endswith("…") and not _complaint(failure):
         return ""
-    passed = f" ({_LATER_PASSED[language]})" if failure.resolved else ""
+    passed = f" ({words_for('summary', language)['remarks']['later_passed']})" if failure.resolved else ""
     return f"`{command}`{passed}: {_complaint(failure)}"
 
 

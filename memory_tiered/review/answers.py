@@ -13,28 +13,29 @@ from memory_tiered.records import evidence, holds, sessions, versions
 from memory_tiered.records.entries import Entry
 from memory_tiered.records.language import language
 from memory_tiered.review import offering, questions
-from memory_tiered.review.kinds import ALWAYS, ANSWERS, KINDS
+from memory_tiered.review.kinds import ALWAYS, KINDS
 from memory_tiered.review.questions import Doubt
 from memory_tiered.storage.store import Store
+from memory_tiered.words import LANGUAGES, words_for
 
 _LATER = timedelta(days=7)
-_SPELLINGS = {word: answer for answer, words in ANSWERS.items() for word in (answer, *words)} | {
-    "y": "yes",
-    "n": "no",
-    "change": "changed",
-    "change to": "changed",
-    "never ask": "never",
-}
-_LONGEST_FIRST = "|".join(sorted(_SPELLINGS, key=len, reverse=True)).replace(" ", "[ _-]")
+_SHORT_FORMS = {"y": "yes", "n": "no", "change": "changed", "change to": "changed", "never ask": "never"}
 
 
 def parse(typed: str) -> tuple[str, str | None]:
     """The answer and its text, from words such as "yes" or "changed to port 81", in any of our languages."""
-    found = re.fullmatch(rf"(?is)({_LONGEST_FIRST})(?:[.!。]|(?:[\s:：]+|(?<=改为))(.*))?", typed.strip())
+    spellings = _spellings()
+    longest_first = "|".join(sorted(spellings, key=len, reverse=True)).replace(" ", "[ _-]")
+    found = re.fullmatch(rf"(?is)({longest_first})(?:[.!。]|(?:[\s:：]+|(?<=改为))(.*))?", typed.strip())
     if not found:
-        known = ", ".join(words[0] for words in ANSWERS.values()).replace("changed to", "changed to TEXT")
+        known = ", ".join(words_for("review", "en")["answers"].values()).replace("changed to", "changed to TEXT")
         raise RefusedError(f"That is not an answer. Use one of: {known}.")
-    return _SPELLINGS[re.sub("[_-]", " ", found[1].lower())], found[2] or None
+    return spellings[re.sub("[_-]", " ", found[1].lower())], found[2] or None
+
+
+def _spellings() -> dict[str, str]:
+    answers = (pair for language in LANGUAGES for pair in words_for("review", language)["answers"].items())
+    return {spelling: answer for answer, word in answers for spelling in (answer, word)} | _SHORT_FORMS
 
 
 def apply(store: Store, author: Author, question_id: int, answer: str, text: str | None = None) -> str:
@@ -60,7 +61,7 @@ def apply(store: Store, author: Author, question_id: int, answer: str, text: str
 
 
 def _effect(doubt: Doubt, answer: str, text: str) -> str:
-    effects = KINDS[doubt.kind].effects | ALWAYS
+    effects = KINDS[doubt.kind] | ALWAYS
     if answer not in effects:
         raise RefusedError(f"This question does not take '{answer}'. Use one of: {', '.join(effects)}.")
     if answer == "changed" and not text:

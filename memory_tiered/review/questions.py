@@ -11,9 +11,10 @@ from memory_tiered.lookup.showing import record
 from memory_tiered.records import entries
 from memory_tiered.records.entries import Entry
 from memory_tiered.records.language import language
-from memory_tiered.review.kinds import ALWAYS, ANSWERS, EFFECTS, KINDS, in_language
+from memory_tiered.review.kinds import ALWAYS, KINDS
 from memory_tiered.storage.store import Store, hashed
 from memory_tiered.text.cleaning import clean, shorten
+from memory_tiered.words import words_for
 
 MOST_AT_A_TIME = 7  # the view waiting_questions has this number too
 
@@ -230,18 +231,18 @@ def lessons_of(store: Store, project: str | None) -> list[Entry]:
 
 
 def worded(store: Store, question_id: int, doubt: Doubt, spoken: str) -> OpenQuestion:
-    kind, detail = KINDS[doubt.kind], doubt.detail
+    words, detail = words_for("review", spoken), doubt.detail
     names = defaultdict(str, detail, project=doubt.project or "")
     names.update(zip(("entry", "other"), (each.id for each in doubt.entries), strict=False))
     choices = [
-        Choice(answer, in_language(ANSWERS[answer], spoken), in_language(EFFECTS[effect], spoken).format_map(names))
-        for answer, effect in (kind.effects | ALWAYS).items()
+        Choice(answer, words["answers"][answer], words["effects"][effect].format_map(names))
+        for answer, effect in (KINDS[doubt.kind] | ALWAYS).items()
     ]
     sources = {"text": names["file"] or doubt.turn or names["entry"], "other_text": names["other_file"]}
     return OpenQuestion(
         question_id,
         doubt.kind,
-        in_language(kind.wording, spoken).format_map(names),
+        words["questions"][doubt.kind].format_map(names),
         tuple(lessons_of(store, doubt.project) if doubt.kind == "idle_project" else doubt.entries),
         tuple(Quoted(source, detail[name]) for name, source in sources.items() if name in detail),
         tuple(choices),

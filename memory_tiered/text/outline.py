@@ -2,20 +2,17 @@
 
 import re
 from collections.abc import Mapping
+from functools import cache
+
+from memory_tiered.words import LANGUAGES, words_for
 
 PARTS = ("asked", "done", "corrected", "failed", "ended", "open")
-_LABELS = {
-    "en": ("Asked: ", "Done: ", "Corrected: ", "Failed: ", "Ended: ", "Open: "),
-    "zh": ("需求：", "完成：", "纠正：", "失败：", "结果：", "待办："),
-    "ru": ("Задача: ", "Сделано: ", "Поправка: ", "Сбой: ", "Итог: ", "Осталось: "),
-}
-_PART_OF = {label[:-1].rstrip(":"): part for row in _LABELS.values() for label, part in zip(row, PARTS, strict=True)}
 
 
 def write(parts: Mapping[str, str], language: str) -> str:
     """A line for each of PARTS that has text."""
-    labelled = zip(_LABELS[language], PARTS, strict=True)
-    return "\n".join(label + " ".join(parts[part].split()) for label, part in labelled if parts.get(part))
+    labels = words_for("summary", language)["labels"]
+    return "\n".join(labels[part] + " ".join(parts[part].split()) for part in PARTS if parts.get(part))
 
 
 def read(summary: str) -> dict[str, str]:
@@ -23,6 +20,12 @@ def read(summary: str) -> dict[str, str]:
     parts: dict[str, str] = {}
     for line in filter(str.strip, summary.splitlines()):
         label, *rest = re.split("[:：]", line, maxsplit=1)
-        part, text = (_PART_OF[label], rest[0]) if rest and label in _PART_OF else ("done", line)
+        part, text = (_parts_by_label()[label], rest[0]) if rest and label in _parts_by_label() else ("done", line)
         parts[part] = f"{parts.get(part, '')} {text.strip()}".strip()
     return parts
+
+
+@cache
+def _parts_by_label() -> dict[str, str]:
+    labels = (pair for language in LANGUAGES for pair in words_for("summary", language)["labels"].items())
+    return {label.rstrip(":： "): part for part, label in labels}

@@ -5,6 +5,7 @@ from datetime import date, timedelta
 from functools import partial
 
 from memory_tiered.text.cleaning import language_of
+from memory_tiered.words import words_for
 
 _DAYS = {
     -2: "the day before yesterday|позавчера|前天",
@@ -52,7 +53,6 @@ _HABIT = re.compile(
 )
 _BOUND = re.compile(r"(?:\b(?:from|since|until|till|starting|as of|после|с|со|до)|从|自|到) ?$", re.IGNORECASE)
 _PREPOSITION = re.compile(r"\b(?:on|by|for|of|to|before|after|through|than|is|was) $", re.IGNORECASE)
-_AS_OF = {"en": "{} (as of {})", "zh": "{}（相对于 {}）", "ru": "{} (считая от {})"}
 
 
 def anchored(text: str, said: str) -> str:
@@ -69,7 +69,8 @@ def _plain(said: date, found: re.Match[str]) -> str:
         return words
     if found["period"]:
         day = _weekday(words, said)
-        return f"{words} ({day})" if day else _AS_OF[language_of(words)].format(words, said)
+        as_of: str = words_for("entries", language_of(words))["text"]["as_of"]
+        return f"{words} ({day})" if day else as_of.format(words=words, day=said)
     if not found["day"]:
         count = re.search(rf"(?<![a-zа-я]){_COUNT}(?![a-zа-я])", words, re.IGNORECASE)
         number = 1 if not count else int(count[0]) if count[0].isdigit() else _place(count[0], _NUMBERS) + 1

@@ -34,7 +34,7 @@ class ProposedPrinciple(Shape):
     title: Text = ""
     statement: Text = ""
     applies: Text = ""
-    category: Annotated[Literal[tuple(CATEGORIES)], ANY_CASE]  # type: ignore[valid-type]
+    category: Annotated[Literal[CATEGORIES], ANY_CASE]  # type: ignore[valid-type]
 
 
 class PrinciplesReply(Shape):

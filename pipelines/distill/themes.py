@@ -10,16 +10,12 @@ from memory_tiered.report import Report
 from memory_tiered.storage.store import Store, hashed
 from memory_tiered.text.cleaning import language_of, one_line
 from memory_tiered.text.related import Related, is_link
+from memory_tiered.words import words_for
 from pipelines.distill import categorising, clusters, subjects
 from pipelines.distill.subjects import SharedSubject
 
 _RULES = 2  # raised when the same lessons would give other themes
 _LONGEST_TITLE = 60
-_TEXT = {
-    "en": "{count} lessons on “{title}”. A draft, not yet a principle.",
-    "zh": "主题草稿，尚未提炼为原则：{count} 条关于“{title}”的经验。",
-    "ru": "Черновик темы, ещё не принцип: «{title}». Связанных уроков: {count}.",
-}
 
 
 class _Theme(NamedTuple):
@@ -143,4 +139,5 @@ def _update(store: Store, report: Report, draft: Entry, theme: _Theme | None, *,
 
 def _wording(theme: _Theme) -> dict[str, Any]:
     language = language_of(" ".join(lesson.text for lesson in theme.lessons))
-    return {"title": theme.title, "text": _TEXT[language].format(count=len(theme.lessons), title=theme.title)}
+    text = words_for("entries", language)["text"]["draft_theme"]
+    return {"title": theme.title, "text": text.format(count=len(theme.lessons), title=theme.title)}

@@ -8,12 +8,8 @@ from memory_tiered.records.entries import Entry
 from memory_tiered.records.language import language
 from memory_tiered.storage.store import Store
 from memory_tiered.text.categories import category_name
+from memory_tiered.words import words_for
 
-_WORDS = {
-    "en": ("Memory", "Principles", "Lessons", "Sessions", "Everywhere", "pinned", "from"),
-    "zh": ("记忆", "原则", "经验", "会话", "所有项目", "已置顶", "来自"),
-    "ru": ("Память", "Принципы", "Уроки", "Сессии", "Везде", "закреплено", "из"),
-}
 # A code span is kept as it is. Outside one, these would open a tag, a link, an image, a heading or a code block.
 _ACTIVE = re.compile(r"((?<!`)`[^`\n]+`(?!`))|[<`\\]|\[(?=[^\]\n]*\][(:\]])|^(?:#|[=~-](?! ))")
 _MARKER = "<!-- memory-tiered export -->"  # so that `import` passes it over
@@ -23,27 +19,29 @@ _SOURCES_SHOWN = 10
 def page(store: Store) -> str:
     """A sealed project is on it only when this is run from inside that project."""
     spoken = language(store)
-    title, principles, lessons, sessions, everywhere, _, _ = _WORDS[spoken]
+    words = words_for("entries", spoken)["export"]
     found = entries.current(store, inside=store.here())
-    parts: tuple[tuple[str, str, Callable[[Entry], str]], ...] = (
-        ("L3", principles, lambda entry: category_name(entry.category, spoken)),
-        ("L2", lessons, lambda entry: entry.project or ""),
-        ("L1", sessions, lambda entry: entry.date[:7]),
+    parts: tuple[tuple[str, Callable[[Entry], str]], ...] = (
+        ("L3", lambda entry: category_name(entry.category, spoken)),
+        ("L2", lambda entry: entry.project or ""),
+        ("L1", lambda entry: entry.date[:7]),
     )
-    blocks = [f"# {title}, {store.today()}"]
-    for tier, heading, group_of in parts:
+    blocks = [f"# {words['title']}, {store.today()}"]
+    for tier, group_of in parts:
         groups: dict[str, list[Entry]] = {}
         for entry in found:
             if entry.tier == tier:
                 groups.setdefault(group_of(entry), []).append(entry)
-        blocks += [f"## {heading}"] if groups else []
+        blocks += [f"## {words[tier]}"] if groups else []
         for name in sorted(groups, reverse=tier == "L1"):
-            blocks += [f"### {inert(name or everywhere)}", "\n".join(_items(groups[name], spoken))]
+            blocks += [
+                f"### {inert(name or words['everywhere'])}",
+                "\n".join(_items(groups[name], words["pinned"], words["from"])),
+            ]
     return "\n\n".join([*blocks, _MARKER]) + "\n"
 
 
-def _items(group: Sequence[Entry], spoken: str) -> Iterator[str]:
-    *_, pinned, source = _WORDS[spoken]
+def _items(group: Sequence[Entry], pinned: str, source: str) -> Iterator[str]:
     for entry in sorted(group, key=lambda each: (each.pinned, each.date), reverse=True):
         about = (entry.agent, entry.project) if entry.tier == "L1" else (entry.kind, entry.origin)
         sources = ", ".join(entry.sources[:_SOURCES_SHOWN])

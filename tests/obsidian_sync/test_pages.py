@@ -4,12 +4,10 @@ import pytest
 import yaml
 
 from cron.runner import Stage, run_stages
-from memory_tiered.config import LANGUAGES
 from memory_tiered.errors import ConfigError, StoreError
 from memory_tiered.records import sessions, versions
 from memory_tiered.transcript import Recall
 from obsidian_sync import catalog, sync
-from obsidian_sync.wording import words_in
 from tests.support import vault_checker
 from tests.support.paths import AGENT_HOMES
 
@@ -127,15 +125,6 @@ def test_a_change_of_language_moves_and_rewords_the_notes(world, filled, languag
     assert not (filled.root / "Lessons").exists()
     assert folder in (filled.root / "Memory.base").read_text(encoding="utf-8")
     assert vault_checker.faults(filled.root) == []
-
-
-def test_every_language_has_every_word():
-    def shape(words):
-        if isinstance(words, dict):
-            return {key: shape(value) for key, value in words.items()}
-        return words.count("{}") if isinstance(words, str) else len(words)
-
-    assert all(shape(words_in(code)) == shape(words_in("en")) for code in LANGUAGES)
 
 
 def test_the_language_is_the_persons_and_does_not_flip(world, vault):

@@ -16,7 +16,7 @@ from memory_app.install import installer
 from memory_app.night import scheduling, stages
 from memory_query import render
 from memory_tiered import opening
-from memory_tiered.config import BACKENDS, LANGUAGES
+from memory_tiered.config import BACKENDS
 from memory_tiered.editing import importing
 from memory_tiered.editing.author import Author
 from memory_tiered.errors import RefusedError
@@ -25,6 +25,7 @@ from memory_tiered.records import entries
 from memory_tiered.report import Report
 from memory_tiered.storage.store import Store
 from memory_tiered.text.cleaning import shorten
+from memory_tiered.words import LANGUAGES
 from pipelines.models.programs import is_own_home
 
 

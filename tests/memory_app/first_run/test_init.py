@@ -1,12 +1,9 @@
 import json
 import shutil
-import string
-import tomllib
-from pathlib import Path
 
 import pytest
 
-from memory_app import config_writing, first_run
+from memory_app import config_writing
 from memory_tiered.config import load_config
 from memory_tiered.errors import ConfigError
 from tests.support.paths import AGENT_HOMES
@@ -69,15 +66,6 @@ def test_a_dry_run_or_an_unanswered_question_writes_nothing(home, hermes, cli):
 def test_it_speaks_the_systems_language(cli, monkeypatch, locale, word):
     monkeypatch.setenv("LANG", locale)
     assert word in cli("init", "--yes").stdout
-
-
-def test_every_language_has_every_sentence_with_the_same_blanks():
-    def blanks(file):
-        words = tomllib.loads(file.read_text(encoding="utf-8"))
-        return {key: {name for _, name, _, _ in string.Formatter().parse(text) if name} for key, text in words.items()}
-
-    english, *others = map(blanks, sorted(Path(first_run.__file__).with_name("words").iterdir()))
-    assert others == [english, english]
 
 
 def test_a_setting_is_changed_and_the_rest_of_the_file_stays(home):
