@@ -30,7 +30,9 @@ KEPT_VARIABLES = ("SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP", "TMP", "TMPDIR", "
 
 
 def pytest_addoption(parser):
-    parser.addoption("--pin", action="store_true", help="Add what is new to the pinned public surface.")
+    parser.addoption(
+        "--pin", action="store_true", help="Write what is new into the public surface, or the list of commands."
+    )
 
 
 @pytest.fixture(autouse=True)

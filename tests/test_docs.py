@@ -3,11 +3,12 @@
 import re
 from dataclasses import fields
 
-import click
 import pytest
+from click.testing import CliRunner
 
 from memory_app.cli import cli
 from memory_tiered.config import Config, ModelConfig
+from tests.support.commands import every_command
 from tests.support.paths import ROOT
 
 READMES = ["README.md", "README.zh.md"]
@@ -18,12 +19,17 @@ def text_of(name):
     return (ROOT / name).read_text(encoding="utf-8")
 
 
-def test_every_command_has_help_and_is_in_the_manual():
-    context = click.Context(cli)
-    commands = [cli.get_command(context, name) for name in cli.list_commands(context)]
-    shown = [command for command in commands if not command.hidden]
+def test_every_command_has_help():
+    assert [name for name, command in every_command().items() if not command.help] == []
+
+
+def test_the_list_of_commands_is_that_of_help(request):
+    shown = CliRunner().invoke(cli, ["--help"], prog_name="memory-tiered", terminal_width=120).stdout
     page = text_of("docs/reference/commands.md")
-    assert [each.name for each in shown if not each.help or f"`{each.name}`" not in page] == []
+    fresh = re.sub(r"(?s)(?<=```text\n)Usage: memory-tiered .*?(?=```)", lambda _: shown, page, count=1)
+    if request.config.getoption("--pin"):
+        (ROOT / "docs/reference/commands.md").write_text(page := fresh, encoding="utf-8")
+    assert shown in page, "run `pytest tests/test_docs.py --pin`"
 
 
 def test_every_setting_is_in_the_manual():

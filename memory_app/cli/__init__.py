@@ -10,7 +10,7 @@ from contextlib import suppress
 import click
 
 from memory_app import logs
-from memory_app.cli import commands, common
+from memory_app.cli import commands, common, groups
 from memory_tiered.storage import database
 
 # Commands that share a module, in which each is the function of its name.
@@ -19,6 +19,7 @@ _SHARED = {
     **dict.fromkeys(("harvest", "promote", "sync", "distill"), "stages"),
     **dict.fromkeys(("pause", "resume"), "pausing"),
 }
+_SUMMARY = 200  # characters, so that the first sentence of a command's help is never cut
 
 
 class _Commands(click.Group):
@@ -34,6 +35,24 @@ class _Commands(click.Group):
         module = _SHARED.get(cmd_name) or cmd_name + "_" * (cmd_name in ("import", "list"))
         function = cmd_name if cmd_name in _SHARED else "command"
         return _with_db_option(pkgutil.resolve_name(f"{commands.__name__}.{module}:{function}"))
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        typed = args[0]
+        if typed in self.list_commands(ctx) or typed.startswith("-") or ctx.resilient_parsing:
+            return super().resolve_command(ctx, args)
+        guesses = " or ".join(f"`{line}`" for line in groups.meant(typed, " ".join(groups.GROUPS.values()).split()))
+        raise click.UsageError(f"No such command {typed!r}." + (f" Did you mean {guesses}?" if guesses else ""), ctx)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        every = {name: self.get_command(ctx, name) for name in self.list_commands(ctx)}
+        left = {name: each.get_short_help_str(_SUMMARY) for name, each in every.items() if each and not each.hidden}
+        width = max(map(len, left))
+        for title, names in (groups.GROUPS | {"Other": " ".join(left)}).items():
+            if rows := [(name.ljust(width), left.pop(name)) for name in names.split() if name in left]:
+                with formatter.section(title):
+                    formatter.write_dl(rows)
 
     def invoke(self, ctx: click.Context) -> object:
         try:
@@ -64,7 +83,11 @@ def _describe(error: Exception) -> str:
     return f"Unexpected {type(error).__name__}. Please report it, with the log in {config.logs}."
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+    epilog="`memory-tiered COMMAND --help` lists a command's options.",
+)
 @click.version_option(package_name="memory-tiered")
 @common.db_option
 def cli() -> None:

@@ -57,15 +57,17 @@ def run(store: Store, stages: Sequence[Stage], *, quiet: bool = False) -> list[R
         return run_stages(store, stages, nullcontext if quiet else watch)
 
 
+def records(reports: Sequence[Report], *, dry_run: bool = False) -> list[dict[str, object]]:
+    return [
+        {"stage": r.stage, "outcome": r.outcome, "counts": +r.counts, "problems": r.problems}
+        | ({"previews": r.previews} if dry_run else {})
+        for r in reports
+    ]
+
+
 def print_reports(reports: Sequence[Report], *, dry_run: bool = False, as_json: bool = False) -> None:
     if as_json:
-        common.print_json(
-            [
-                {"stage": r.stage, "outcome": r.outcome, "counts": +r.counts, "problems": r.problems}
-                | ({"previews": r.previews} if dry_run else {})
-                for r in reports
-            ]
-        )
+        common.print_json(records(reports, dry_run=dry_run))
         return
     for report in reports:
         for preview in report.previews:

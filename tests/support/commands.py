@@ -5,6 +5,7 @@ import logging
 import subprocess
 from contextlib import chdir, contextmanager
 
+import click
 from click.testing import CliRunner
 
 from memory_app.cli import cli
@@ -40,6 +41,17 @@ class InProcess(Command):
         with chdir(cwd), _log_closed():
             result = CliRunner().invoke(cli, args, input, env, catch_exceptions=False, prog_name="memory-tiered")
         return subprocess.CompletedProcess(args, result.exit_code, result.stdout, result.stderr)
+
+
+def every_command(group=cli, path=()):
+    """The commands and subcommands that `--help` shows, by the words that run them."""
+    context, found = click.Context(group), {}
+    for name in group.list_commands(context):
+        command = group.get_command(context, name)
+        if not command.hidden:
+            found[" ".join([*path, name])] = command
+            found |= every_command(command, (*path, name)) if isinstance(command, click.Group) else {}
+    return found
 
 
 def attempt(*args, input=""):

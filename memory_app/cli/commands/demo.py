@@ -14,6 +14,7 @@ from memory_query import render
 from memory_tiered import opening
 from memory_tiered.config import load_config
 from memory_tiered.lookup.showing import search
+from memory_tiered.storage.store import Store
 from pipelines.agents import PLACE_VARIABLES
 
 _SAMPLE_SEARCHES = ("playwright tests", "飞书上传", "python not found")
@@ -25,7 +26,8 @@ For your own history, say "catch up my memory" to an agent after `memory-tiered 
 
 
 @click.command("demo")
-def command() -> None:
+@common.json_option
+def command(as_json: bool) -> None:
     """Run a night on a made-up week, in a scratch folder. Your own history is not read."""
     folder = Path(tempfile.mkdtemp(prefix="memory-tiered-demo-"))
     # The night looks for agents under HOME, so this process moves into the scratch folder.
@@ -36,14 +38,23 @@ def command() -> None:
     today = datetime.now().astimezone()
     write_week(config.inbox, today)
     write_command_sessions(folder, today)
-    common.say(f"A made-up week of Claude Code, Codex and Hermes, in {folder}\n")
     with opening.for_writing(config, create=True) as store:
-        reports = running.run(store, stages.STAGES)
-        running.print_reports(reports)
-        running.exit_if_failed(reports)
-        for words in _SAMPLE_SEARCHES:
-            common.say(f"\n$ memory_query search {words}")
-            for line in render.hit_lines(search(store, words, limit=4)):
-                common.say(line)
-        common.say(_WITH_A_MODEL)
-        running.print_closing(store)
+        if as_json:
+            reports = running.run(store, stages.STAGES, quiet=True)
+            common.print_json({"folder": str(folder), "store": str(config.db), "night": running.records(reports)})
+            running.exit_if_failed(reports)
+        else:
+            _show(store, folder)
+
+
+def _show(store: Store, folder: Path) -> None:
+    common.say(f"A made-up week of Claude Code, Codex and Hermes, in {folder}\n")
+    reports = running.run(store, stages.STAGES)
+    running.print_reports(reports)
+    running.exit_if_failed(reports)
+    for words in _SAMPLE_SEARCHES:
+        common.say(f"\n$ memory_query search {words}")
+        for line in render.hit_lines(search(store, words, limit=4)):
+            common.say(line)
+    common.say(_WITH_A_MODEL)
+    running.print_closing(store)

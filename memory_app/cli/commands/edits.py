@@ -38,34 +38,34 @@ def _edit_command(done: str) -> Callable[[Callable[..., Entry]], click.Command]:
 @click.argument("text")
 @click.option("--since", metavar="DATE", help="The day from which the new text holds. Default: today.")
 def change(store: Store, entry_id: str, text: str, since: str | None, expect: int | None) -> Entry:
-    """It was true and now differs. The old text stays as the past."""
+    """Update an entry that was true and now differs. The old text stays as the past."""
     return edits.change(store, common.author(), entry_id, text, since=since, expect=expect)
 
 
 @_edit_command("Corrected")
 @click.argument("text")
 def correct(store: Store, entry_id: str, text: str, expect: int | None) -> Entry:
-    """It was wrong. The old text is never given as the past."""
+    """Replace the text of an entry that was wrong. The old text is never given as the past."""
     return edits.correct(store, common.author(), entry_id, text, expect=expect)
 
 
 @_edit_command("Ended")
 def end(store: Store, entry_id: str, expect: int | None) -> Entry:
-    """It no longer holds. It stays in the history."""
+    """End an entry that no longer holds. It stays in the history."""
     return edits.end(store, common.author(), entry_id, expect=expect)
 
 
 @_edit_command("Merged")
 @click.argument("other_id", metavar="OTHER_ID")
 def merge(store: Store, entry_id: str, other_id: str, expect: int | None) -> Entry:
-    """Two entries say the same. The first is kept, and takes the evidence of the second."""
+    """Merge two entries that say the same. The first is kept, and takes the evidence of the second."""
     return edits.merge(store, common.author(), entry_id, other_id, expect=expect)
 
 
 @_edit_command("Reverted")
 @click.argument("version", type=int)
 def revert(store: Store, entry_id: str, version: int, expect: int | None) -> Entry:
-    """Go back to an earlier version. This also brings back an ended or merged entry."""
+    """Go back to an earlier version of an entry. This also brings back an ended or merged entry."""
     return edits.revert(store, common.author(), entry_id, version, expect=expect)
 
 

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import nullcontext, redirect_stdout
 from dataclasses import replace
 from typing import Any
 
@@ -78,14 +79,20 @@ def use(backend: str, paste_key: bool, dry_run: bool, **options: Any) -> None:
 
 @command.command()
 @common.dry_run_option
-def off(dry_run: bool) -> None:
+@common.json_option
+def off(dry_run: bool, as_json: bool) -> None:
     """Call no model from now on, and drop the keys that were kept for it."""
     config = common.config()
-    _apply(_dialogue(config), config, model_choice.ModelChoice(model_choice.switched(config.model, "none")), dry_run)
+    choice = model_choice.ModelChoice(model_choice.switched(config.model, "none"))
+    with redirect_stdout(sys.stderr) if as_json else nullcontext():
+        _apply(_dialogue(config), config, choice, dry_run)
+    if as_json:
+        common.print_json({"backend": "none", "was": config.model.backend})
 
 
 @command.command()
-def test() -> None:
+@common.json_option
+def test(as_json: bool) -> None:
     """Ask each backend in use for one word. Nothing of your sessions is sent."""
     config = common.config()
     if config.model.backend == "none":
@@ -94,8 +101,12 @@ def test() -> None:
     for backend, problem in found.items():
         if problem:
             common.warn(f"memory-tiered: {problem}")
-        else:
+        elif not as_json:
             talk.say("test_waits" if problem is None else "test_passed", backend=backend)
+    if as_json:
+        common.print_json(
+            [{"backend": name, "answered": fault == "", "problem": fault or None} for name, fault in found.items()]
+        )
     if any(found.values()):
         raise click.exceptions.Exit(1)
 

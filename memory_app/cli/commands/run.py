@@ -26,8 +26,9 @@ def command(due: bool, job: Path | None, from_hook: bool, or_demo: bool, dry_run
     if due:
         _run_due(job, from_hook, dry_run, as_json)
     elif or_demo and not common.config().db.exists() and not _has_history(common.config()):
-        common.say("No agent history was found on this machine, so here is the demo.")
-        click.get_current_context().invoke(demo.command)
+        if not as_json:
+            common.say("No agent history was found on this machine, so here is the demo.")
+        click.get_current_context().invoke(demo.command, as_json=as_json)
     else:
         _run_all(dry_run, as_json)
 

@@ -23,21 +23,28 @@ def command(ctx: click.Context, as_json: bool) -> None:
 @click.option("--scheduler", type=click.Choice(list(schedulers.SCHEDULERS)), help="Default: this system's own.")
 @click.option("--wait/--no-wait", default=None, help="Wait for a test run by the scheduler. Default: at a terminal.")
 @common.dry_run_option
-def install(scheduler: str | None, wait: bool | None, dry_run: bool) -> None:
+@common.json_option
+def install(scheduler: str | None, wait: bool | None, dry_run: bool, as_json: bool) -> None:
     """Add the job to cron, systemd, launchd or the Windows Task Scheduler."""
     job = Job(common.config())
     scheduler = scheduler or schedulers.native()
-    for place, text in schedulers.SCHEDULERS[scheduler].render(job).items():
-        common.say(f"--- {place}\n{text}")
-    common.say(f"--- {job.file}, which only you can read, holds {', '.join(environment.needed(job.config))}\n")
+    files, say = schedulers.SCHEDULERS[scheduler].render(job), common.warn if as_json else common.say
+    for place, text in files.items():
+        say(f"--- {place}\n{text}")
+    say(f"--- {job.file}, which only you can read, holds {', '.join(environment.needed(job.config))}\n")
+    problems = None
     if dry_run:
-        common.say("Dry run: nothing was changed.")
-        return
-    wait = sys.stdout.isatty() if wait is None else wait
-    if wait:
-        common.say(f"Waiting for {scheduler} to try the vault and the model; this can take a minute or two.")
-    problems = scheduling.install(common.open_store(create=True), scheduler, wait=wait)
-    common.say(f"Installed in {scheduler}. {_describe_probe(problems)}")
+        say("Dry run: nothing was changed.")
+    else:
+        wait = sys.stdout.isatty() if wait is None else wait
+        if wait:
+            say(f"Waiting for {scheduler} to try the vault and the model; this can take a minute or two.")
+        problems = scheduling.install(common.open_store(create=True), scheduler, wait=wait)
+        say(f"Installed in {scheduler}. {_describe_probe(problems)}")
+    if as_json:
+        common.print_json(
+            {"scheduler": scheduler, "files": {str(k): v for k, v in files.items()}, "problems": problems}
+        )
     if problems:
         raise click.exceptions.Exit(1)
 
@@ -73,9 +80,13 @@ def show(as_json: bool) -> None:
 
 @command.command()
 @common.dry_run_option
-def remove(dry_run: bool) -> None:
+@common.json_option
+def remove(dry_run: bool, as_json: bool) -> None:
     """Take the job out of the scheduler."""
     removed = schedulers.remove_all(common.config(), dry_run=dry_run)
+    if as_json:
+        common.print_json({"removed": removed})
+        return
     done = "Would remove" if dry_run else "Removed"
     common.say(f"{done} the job from {', '.join(removed)}." if removed else "Nothing is scheduled.")
 
