@@ -1,5 +1,8 @@
 """Patterns of `sealed` and `exclude` that match nothing, and so protect nothing."""
 
+import glob
+import os
+
 from memory_tiered import patterns, places
 from memory_tiered.places import Place
 from memory_tiered.records import projects
@@ -32,7 +35,15 @@ def _matches(store: Store, pattern: str) -> bool:
     if any(projects.covers(store, [pattern], projects.roots(store, name), name) for name in projects.names(store)):
         return True
     rows = store.conn.execute("SELECT DISTINCT folder FROM sessions WHERE folder IS NOT NULL")
-    return places.covers([pattern], [row[0] for row in rows], None)
+    return places.covers([pattern], [row[0] for row in rows], None) or _matches_notes(store, pattern)
+
+
+def _matches_notes(store: Store, pattern: str) -> bool:
+    """Among the person's own notes it may also name a file, or a folder by its name alone."""
+    if store.config.notes and glob.glob(os.path.expanduser(pattern)) and projects.is_path(pattern):
+        return True
+    folders = (folder for root in store.config.notes for folder, _, _ in os.walk(root))
+    return any(places.names_match([pattern], os.path.basename(folder)) for folder in folders)
 
 
 def _key(pattern: str) -> str:

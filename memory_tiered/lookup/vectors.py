@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
 
-from memory_query.search import FILTERED, filter_values
+from memory_query.search import FILTERED, FIRST_LESSON, filter_values
 from memory_tiered.records import entries, projects
 from memory_tiered.storage.index import FIRST_NOTE
 from memory_tiered.storage.store import Store
 
-_PASSAGES = """SELECT v.text, v.project, s.folder, v.entry, v.n, v.start, v.length, NULL
+_PASSAGES = f"""SELECT v.text, v.project, s.folder, v.entry, v.n, v.start, v.length, NULL
                FROM passage_vectors v LEFT JOIN sessions s USING (entry)
-               WHERE v.model IS NOT :model AND (v.tier = 'L2' OR NOT :lessons_only)
+               WHERE v.model IS NOT :model AND (v.tier = 'L2' AND v.passage >= {FIRST_LESSON} OR NOT :lessons_only)
                ORDER BY v.tier = 'L1', v.n > 0, v.passage DESC"""
 _PROPOSALS = """SELECT json_extract(p.body, '$.text'), e.project, s.folder, e.id, t.n, 0, 0, p.key
                 FROM proposals p JOIN turns t ON t.id = p.turn JOIN entries e ON e.id = t.entry
@@ -116,7 +116,7 @@ def of_lessons(store: Store, model: str, *, with_proposals: bool = False) -> dic
     """By its text, the vector of each whole lesson."""
     queries = [
         "SELECT e.text, substr(v.data, 1, v.size) FROM entries e JOIN vectors v ON v.entry = e.id"
-        " WHERE e.tier = 'L2' AND v.model = ? ORDER BY e.number"
+        " WHERE e.tier = 'L2' AND e.kind != 'note' AND v.model = ? ORDER BY e.number"
     ]
     if with_proposals:
         queries.append(

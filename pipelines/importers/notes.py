@@ -29,7 +29,9 @@ _LINK = re.compile(
 )
 _UNDERLINE = re.compile(r"={3,}|-{3,}")
 _HEADING_MARKS = re.compile(r"^#+| #+$")
-_TIGHT_HEADING = re.compile(r"^(#{2,6})(?=[^#\s])")
+_TIGHT_HEADING = re.compile(
+    r"^(#{2,6}(?=[^#\s])|#{1,6}(?=[\xa0\u3000]))"
+)  # or with a space that Markdown does not know
 # Blocks only, since an entry keeps its inline marks. In a pasted list an underline may be a ruler: see `_heading`.
 _PARSER = MarkdownIt("zero", {"maxNesting": 100}).enable(["code", "fence", "heading", "hr", "list"]).disable("inline")
 

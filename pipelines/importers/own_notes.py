@@ -9,6 +9,7 @@ from pathlib import Path
 from memory_tiered.editing.following import Follower, OwnNote
 from memory_tiered.editing.importing import Item
 from memory_tiered.errors import RefusedError
+from memory_tiered.identity import unmatched
 from memory_tiered.records.projects import NoteCover
 from memory_tiered.report import Report
 from memory_tiered.storage.store import Store, hashed
@@ -73,6 +74,7 @@ class _Reader:
             return None
         note = replace(note, about=one_line(clean(obsidian.project_named(source))))
         if note.about and self._is_excluded(note):
+            unmatched.note_excluded(self.store, None, None, note.about)
             return note
         self.counts["notes read"] += 1
         return replace(note, items=list(self._passed(note, source)))

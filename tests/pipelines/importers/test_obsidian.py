@@ -18,6 +18,8 @@ def said(write):
         ("Ask [[People/Ann Lee|Ann]] of [[Dev/Redis#Eviction]]. ^a1b2c3", ["Ask Ann of Redis > Eviction."]),
         ("详见[[封面设计|封面笔记]]。![[图.png]]", ["详见封面笔记。"]),
         ("## Нельзя\n- трогать [[Nginx]] %%спросить Петю%%", ["Нельзя: трогать Nginx"]),
+        ("#\xa0Never\n- rebase", ["Never: rebase"]),
+        ("#\u3000不要\n- 强推", ["不要: 强推"]),
         ("Kept.\n%%\nA private\n\nremark.\n%%", ["Kept."]),
         ("Half is 50%% and all is 100%% there.", ["Half is 50%% and all is 100%% there."]),
         (f"## Check\n{SCRIPT}", [f"Check:\n{SCRIPT}"]),

@@ -330,6 +330,13 @@ def test_an_excluded_note_is_not_read_and_what_it_said_ends(world, note, night, 
     assert not projects.may_send(world.store, world.get("L2-1"), "hub")
 
 
+@pytest.mark.parametrize("pattern", ["diary", "~/Main/Diary/Monday.md", "~/Main/Diary/Mon*"])
+def test_a_pattern_that_covers_only_notes_is_not_reported_as_idle(world, note, held, pattern):
+    note("Diary/Monday", WALRUS)
+    world.configure(exclude=[pattern])
+    assert (world.night("harvest", "own notes")["harvest"].problems, held()) == ([], {})
+
+
 def test_what_is_forgotten_is_not_read_again_however_the_note_changes(world, note, held):
     file = note("Money", WALRUS, VACUUM, head="## Deals\n")
     world.whole_night()
