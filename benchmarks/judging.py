@@ -4,7 +4,8 @@ These variables say where to find one:
 
 JUNK_SAMPLES   the folder that each sample is written to, by default the temp folder
 JUNK_VERDICTS  a file with a line {"text": ..., "junk": true or false} for each entry of the samples,
-               and a line {"id": ..., "relevant": true or false} for each moment
+               and a line {"id": ..., "relevant": true or false} for each moment,
+               and a line {"id": ..., "passes": true or false} for each report
 JUNK_JUDGE     a command that reads a sample on standard input and prints such lines
 """
 
@@ -63,10 +64,22 @@ def relevance(moments: Sequence[tuple[Mapping[str, Any], str]], name: str) -> st
         | {"line": line.partition(" ")[2]}
         for event, line in random.Random(0).sample(moments, min(SAMPLE, len(moments)))
     ]
-    names = [hashlib.sha256(json.dumps(each).encode()).hexdigest()[:8] for each in shown]
+    names = list(map(_id_of, shown))
     file = _sample_file(f"relevance-{name}")
     write_jsonl(file, [{"question": RELEVANCE}, *({"id": id} | each for id, each in zip(names, shown, strict=True))])
     return _rate(names, {each["id"]: bool(each["relevant"]) for each in _verdicts(file) if "relevant" in each}, file)
+
+
+def pass_rate(question: str, items: Sequence[Mapping[str, Any]], name: str) -> str:
+    """An item's id is made of its content, so a verdict on an earlier wording does not count."""
+    names = list(map(_id_of, items))
+    file = _sample_file(name)
+    write_jsonl(file, [{"question": question}, *({"id": id, **each} for id, each in zip(names, items, strict=True))])
+    return _rate(names, {each["id"]: bool(each["passes"]) for each in _verdicts(file) if "passes" in each}, file)
+
+
+def _id_of(item: Mapping[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(item).encode()).hexdigest()[:8]
 
 
 def _sample_file(name: str) -> Path:

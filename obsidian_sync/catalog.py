@@ -22,6 +22,7 @@ from obsidian_sync.escaping import file_name
 
 HOME, REVIEW, BRIEFS = "home", "review", "briefs"
 INDEX_SIZE = 250
+CARRIED_DAYS = 30  # for which a brief shows what an earlier session left open
 
 
 def kind_of(page: str) -> str:
@@ -42,8 +43,11 @@ def week_of(day: str) -> str:
 
 
 def days_of(week: str) -> list[str]:
-    monday = date.fromisoformat(f"{week}-1")
-    return [str(monday + timedelta(days=offset)) for offset in range(7)]
+    return days_from(str(date.fromisoformat(f"{week}-1")), range(7))
+
+
+def days_from(day: str, offsets: Iterable[int]) -> list[str]:
+    return [str(date.fromisoformat(day) + timedelta(days=offset)) for offset in offsets]
 
 
 def bounds(day: str) -> tuple[str, str]:
@@ -174,12 +178,13 @@ class Catalog:
         days = (
             {day for day, events in self.events.items() if not events.keys().isdisjoint(changed)} if changed else set()
         )
+        worked: set[str] = set()
         for entry in self.entries(changed):
             pages.add(index_page(entry.tier, entry.number))
             if entry.project:
                 pages.add(named_page("project", entry.project))
             if entry.tier == "L1":
-                days.update(listing.days_worked(self.store, entry.id))
+                worked.update(listing.days_worked(self.store, entry.id))
             elif entry.tier == "L2":
                 pages.update(sessions_of(entry), self.related(entry))
             else:
@@ -189,6 +194,9 @@ class Catalog:
                 )
         if shared := {entry.id for entry in self.entries(changed) if not entry.project and entry.tier != "L1"}:
             pages.update(page for page, name in self.projects.items() if shared & primer.lines(self.store, name).keys())
+        # A session leaves items open for the briefs that follow, and closes others.
+        later = {each for day in worked if not is_far(day) for each in days_from(day, range(1, CARRIED_DAYS + 1))}
+        days |= worked | set(filter(self.has_brief, later))
         return pages | {f"day:{day}" for day in days} | {f"week:{week_of(day)}" for day in days}
 
 

@@ -45,7 +45,7 @@ def build(catalog: Catalog, page: str, all_pages: Collection[str]) -> Page:
         return _entry(catalog, entry)
     if kind in ("day", "week"):
         days = [key] if kind == "day" else days_of(key)
-        values = {"brief": brief.gather(catalog, days), "week": week_of(days[0])}
+        values = {"brief": brief.gather(catalog, days), "week": week_of(days[0]), "full": True}
         values["days"] = [day for day in days if catalog.has_brief(day)]
         return Page("brief", values, {"date": date.fromisoformat(days[0])}, ["brief"])
     if kind in ("home", "briefs"):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby
 
 from memory_tiered.prose.cues import Cue
 from memory_tiered.prose.sentences import Sentence, size
@@ -35,6 +36,13 @@ class Exchange:
     @property
     def steps(self) -> list[Step]:
         return [self.prompt, *self.work] if self.prompt else self.work
+
+    @property
+    def closings(self) -> list[Turn]:
+        """The replies after which the agent waited for the person, the last one first."""
+        spoken = [step.turn for step in self.work if step.turn.role != "tool"]
+        runs = (list(turns) for role, turns in groupby(spoken, lambda turn: turn.role) if role == "assistant")
+        return [run[-1] for run in runs][::-1]
 
 
 def exchanges(turns: Sequence[Turn]) -> list[Exchange]:

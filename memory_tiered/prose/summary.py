@@ -8,6 +8,7 @@ from memory_tiered.prose import cues
 from memory_tiered.prose.asks import Ask, opening_plan
 from memory_tiered.prose.cues import Cue
 from memory_tiered.prose.exchanges import Exchange, Step, exchanges
+from memory_tiered.prose.loose_ends import loose_ends
 from memory_tiered.prose.sentences import Sentence, finished, joined, plain, sentences, size, terms
 from memory_tiered.prose.voice import error_message
 from memory_tiered.text import outline
@@ -19,7 +20,7 @@ from memory_tiered.words import words_for
 _TITLE = 80
 _SUMMARY = 600
 _LABELS = 12  # characters that a line's label and break take at most
-_SHARES = {"asked": 5, "done": 4, "corrected": 4, "failed": 3, "ended": 4, "open": 2}
+_SHARES = {"asked": 5, "done": 4, "corrected": 4, "failed": 3, "ended": 4, "open": 6}
 _READ = 400  # characters of a closing reply
 _ENDS = 2  # exchanges
 _FILES = 4
@@ -48,7 +49,7 @@ def summarise(turns: Sequence[Turn], name: str, files: Sequence[str], commits: S
         "corrected": corrections,
         "failed": [_failure(turns, language)],
         "ended": [ended],
-        "open": unanswered,
+        "open": [*loose_ends(session), *unanswered],
     }
     headline = opening.headline if opening else "".join(plan[:1])
     verbatim = prompts[0].turn.text[:_SUMMARY] if prompts else ""

@@ -142,6 +142,15 @@ def turns(store: Store, entry_id: str, first: int = 1, last: int = 2**62) -> lis
     return [_turn(*row) for row in rows]
 
 
+def last_turns(store: Store, entry_id: str, start: str, end: str, limit: int) -> list[Turn]:
+    """The last of those between two times that can be evidence, in their order."""
+    rows = store.conn.execute(
+        "SELECT * FROM turns WHERE entry = ? AND independent AND time >= ? AND time < ? ORDER BY n DESC LIMIT ?",
+        (entry_id, start, end, limit),
+    )
+    return [_turn(*row) for row in rows][::-1]
+
+
 def windows(store: Store, stored: StoredSession, after: int = 0) -> Iterator[list[Turn]]:
     """A session's turns, a few at a time, so that a huge one is never in memory at once."""
     for first in range(after + 1, stored.last_turn + 1, _WINDOW):

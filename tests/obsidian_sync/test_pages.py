@@ -77,9 +77,8 @@ def test_a_brief_tells_the_day(world, filled):
     world.session("Look into the proxy", times=["2026-05-10T11:00:00Z"], recalls=searches)
     filled.sync()
     first, second, week = map(filled.read, ["2026-05-09 brief", "2026-05-10 brief", "2026-W19"])
-    assert "    - CI runs" in first
-    assert "## Still open\n\n- shop: Cache it" in first
-    assert "## Solved\n\n- CI failed on a stale cache" in second
+    assert "Still open:\n\n- Cache it" in first
+    assert "Solved:\n\n- CI failed on a stale cache" in second
     assert "## Searched for and not found\n\n- proxy settings\n\n" in second
     assert linked_ids(week) >= {"L1-1", "L1-2", "L2-1", "L2-3", "L3-1"}
     assert not list(filled.root.rglob("2026-05-11*"))
@@ -97,6 +96,7 @@ def test_a_long_session_reports_its_outcome_only_on_its_last_day(world, vault):
     world.session(
         "Migrate", summary="Asked: Move it\nDone: Moved", times=["2026-05-06T10:00:00Z", "2026-05-08T10:00:00Z"]
     )
+    world.change("L1-1", "Asked: Move it\nDone: Moved all")
     vault.sync()
     assert "Moved" not in vault.read("2026-05-06 brief")
     assert "Moved" in vault.read("2026-05-08 brief")

@@ -19,9 +19,10 @@ _DAYS_AGO = {"today": 0, "yesterday": 1}
 @click.command("brief")
 @click.argument("when", metavar="[DATE]", default="today")
 @click.option("--week", is_flag=True, help="The whole week, Monday to Sunday, that holds the day.")
+@click.option("--full", is_flag=True, help="Add the sessions, the new lessons and the searches that found nothing.")
 @common.json_option
-def command(when: str, week: bool, as_json: bool) -> None:
-    """Print today's brief so far, or that of DATE."""
+def command(when: str, week: bool, full: bool, as_json: bool) -> None:
+    """Print today's report so far, or that of DATE."""
     store = common.read_store()
     days = printed_brief.period(_day(store, when), week=week)
     harvests = runs.stage_runs(store, "harvest")
@@ -30,7 +31,7 @@ def command(when: str, week: bool, as_json: bool) -> None:
     if as_json:
         common.print_json(printed_brief.as_data(store, days))
     else:
-        common.say(printed_brief.as_text(store, days))
+        common.say(printed_brief.as_text(store, days, full=full))
 
 
 def _day(store: Store, when: str) -> str:

@@ -62,6 +62,20 @@ class Cue(StrEnum):
     CONCESSION = auto()  # an opening that grants the person's point
     APPLIED = auto()  # a change that was made
     ECHO = auto()  # repeats a rule file or recalled memory
+    # A day's report
+    UNFINISHED = auto()  # says that something is not done yet
+    DEFERRED = auto()  # puts something off
+    FINISHED = auto()  # says that something is done, in the passive or as a state
+    VERB = auto()  # where the subject of such a sentence ends
+    POINTS = auto()  # refers to an item that only the talk explains
+    CAUSE = auto()
+    REMEDY = auto()
+    ROUTINE = auto()  # commits, pushes and green checks, which go with any work
+    UNCOMMITTED = auto()
+    NEXT_STEP = auto()  # carrying out or checking what a session worked out
+    PLAN = auto()
+    SMALL_TALK = auto()
+    AGENT = auto()  # a summary's opening that names the agent
 
 
 # English is always tried, because people mix it into every language.
@@ -75,9 +89,22 @@ def languages_in(lowered: str) -> tuple[str, ...]:
     return (*(code for code, script in _SCRIPTS.items() if script.search(lowered)), "en")
 
 
+def _lowered(text: str) -> str:
+    return text.lower().replace("ё", "е")
+
+
 def marks(text: str, *any_of: Cue) -> bool:
-    lowered = text.lower()
+    lowered = _lowered(text)
     return any(finder(lowered) for finder in finders(any_of, languages_in(lowered)))
+
+
+def without(text: str, *any_of: Cue) -> str:
+    """In lower case, and with a space for each of these cues."""
+    rest = _lowered(text)
+    for finder in finders(any_of, languages_in(rest)):
+        while (found := finder(rest)) and found[0].strip():
+            rest = f"{rest[: found.start()]} {rest[found.end() :]}"
+    return rest
 
 
 @cache

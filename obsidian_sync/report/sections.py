@@ -1,0 +1,132 @@
+"""Putting a report's lines under their headings: a project, or the subject of work outside any."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from memory_tiered.prose import cues
+from memory_tiered.prose.cues import Cue
+from memory_tiered.prose.loose_ends import is_covered, subject_of
+from memory_tiered.records.entries import Entry
+from memory_tiered.text.index_text import terms
+from memory_tiered.text.overlap import overlap, text_overlap
+from obsidian_sync.catalog import Catalog, sessions_of
+from obsidian_sync.report.open_items import OpenItem
+from obsidian_sync.report.work import Work, in_own_voice
+
+_PARTS = ("done", "solved", "worked_on", "open")
+_SOLVED = 2  # for each heading
+_CARRIED = 2
+_LONGEST_FIX = 300
+_SAME_SUBJECT = 0.3
+_SAME_LINE = 0.8
+
+
+@dataclass(frozen=True)
+class ReportLine:
+    entry: Entry  # the session or the lesson behind it
+    text: str
+    subject: str = ""
+    since: str | None = None  # the day that left it open, if that was before the period
+
+    def repeats(self, other: "ReportLine") -> bool:
+        return text_overlap(f"{self.subject} {self.text}", f"{other.subject} {other.text}") >= _SAME_LINE
+
+
+@dataclass
+class ReportSection:
+    heading: str
+    project: str | None
+    parts: dict[str, list[ReportLine]] = field(default_factory=lambda: {part: [] for part in _PARTS})
+    older: Sequence[ReportLine] = ()  # open items for which the report has no room
+
+    def add(self, part: str, line: ReportLine) -> None:
+        """Work that was told twice is listed once, in its later words."""
+        self.parts[part] = [*(each for each in self.parts[part] if not line.repeats(each)), line]
+
+
+class _Headings:
+    def __init__(self) -> None:
+        self.sections: list[ReportSection] = []
+        self._projects: dict[str, ReportSection] = {}
+        self._subjects: list[tuple[set[str], ReportSection]] = []
+
+    def of(self, entry: Entry) -> ReportSection:
+        if entry.project:
+            if entry.project not in self._projects:
+                self._projects[entry.project] = self._new(entry.project, entry.project)
+            return self._projects[entry.project]
+        words = set(terms(entry.title))
+        for known, section in self._subjects:
+            if known == words or (len(known & words) > 1 and overlap(known, words) >= _SAME_SUBJECT):
+                return section
+        self._subjects.append((words, self._new(entry.title, None)))
+        return self._subjects[-1][1]
+
+    def _new(self, heading: str, project: str | None) -> ReportSection:
+        self.sections.append(ReportSection(heading, project))
+        return self.sections[-1]
+
+
+def build(
+    catalog: Catalog, days: Sequence[str], works: Sequence[Work], fixes: Sequence[Entry], left: Sequence[OpenItem]
+) -> list[ReportSection]:
+    """Projects come first, the busiest at the top."""
+    headings, mended = _Headings(), set()
+    for fix in fixes:
+        if (text := _solution(fix, left)) and (taught := catalog.entries(sessions_of(fix))):
+            mended.add(taught[-1].id)
+            headings.of(taught[-1]).add("solved", ReportLine(fix, text))
+    for work in (each for each in works if not each.is_chatter):
+        section = headings.of(work.entry)
+        for line in _done(work, section, is_week=len(days) > 1):
+            section.add("done", line)
+        if not (work.done or work.solved) and (topic := _topic(work, left)):
+            section.add("worked_on", topic)
+        for text in work.solved if work.entry.id not in mended else ():
+            section.add("solved", ReportLine(work.entry, text))
+    for item in left:
+        section = headings.of(item.entry)
+        subject = item.entry.title if item.entry.actor == "model" and item.entry.title != section.heading else ""
+        section.add("open", ReportLine(item.entry, item.text, subject, item.day if item.day < days[0] else None))
+    for section in headings.sections:
+        _trim(section)
+    filled = [each for each in headings.sections if any(each.parts.values())]
+    return sorted(filled, key=lambda each: (not each.parts["done"], not each.project, -len(each.parts["done"])))
+
+
+def _done(work: Work, section: ReportSection, *, is_week: bool) -> Iterable[ReportLine]:
+    """A week has room for a session's subject only, or for its first line."""
+    if not work.subject or work.subject == section.heading:
+        return [ReportLine(work.entry, text) for text in work.done[: 1 if is_week else None]]
+    return [ReportLine(work.entry, "" if is_week else text, work.subject) for text in work.done]
+
+
+def _solution(fix: Entry, left: Sequence[OpenItem]) -> str:
+    """A fix that names its trouble, which is no longer open. Advice that addresses an agent is no news to a reader."""
+    words = set(terms(fix.text))
+    is_open = any(is_covered(subject_of(each.text), words) for each in left if each.entry.project == fix.project)
+    if fix.status != "current" or is_open or not cues.marks(fix.text, Cue.TROUBLE, Cue.CONTRAST, Cue.CAUSE):
+        return ""
+    fitting = (text for text in (fix.text, fix.short) if len(text) <= _LONGEST_FIX)
+    return next((text for text in fitting if not cues.marks(text, Cue.NARRATION)), "")
+
+
+def _topic(work: Work, left: Sequence[OpenItem]) -> ReportLine | None:
+    """What a session with no outcome to tell was about. A request that got no answer is among the open items."""
+    entry = work.entry
+    if work.subject:
+        return ReportLine(entry, in_own_voice(work.parts["asked"]) if "asked" in work.parts else "", work.subject)
+    if any(each.entry.id == entry.id and entry.title in each.text for each in left):
+        return None
+    return ReportLine(entry, work.topic) if work.topic else None
+
+
+def _trim(section: ReportSection) -> None:
+    done, solved, worked_on, left = (section.parts[part] for part in _PARTS)
+    carried = [each for each in left if each.since]
+    section.older = carried[:-_CARRIED]
+    section.parts |= {
+        "solved": sorted(solved, key=lambda line: -line.entry.evidence_count)[:_SOLVED],
+        "worked_on": [line for line in worked_on if line.subject or not any(map(line.repeats, done))],
+        "open": [each for each in left if not each.since] + carried[-_CARRIED:],
+    }

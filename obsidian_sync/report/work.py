@@ -1,0 +1,73 @@
+"""One session's part in a report: from its summary if a model or the person wrote that, and else from its turns."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from memory_tiered.clock import local_day
+from memory_tiered.prose import cues, outcomes
+from memory_tiered.prose.cues import Cue
+from memory_tiered.prose.exchanges import exchanges
+from memory_tiered.prose.sentences import finished
+from memory_tiered.records import sessions
+from memory_tiered.records.entries import Entry
+from memory_tiered.text import outline
+from obsidian_sync.catalog import Catalog, bounds
+
+_TURNS = 400
+_COMMITS = 4
+_CHANGES = 2
+_PERSON = re.compile(r"\b[Tt]he person(?:(['’]s)\b|(?= (?:\w+ed|had|was|said|chose|ran|did|will|must|can|would)\b))")
+
+
+@dataclass(frozen=True)
+class Work:
+    """A session, as far as it belongs to the period."""
+
+    entry: Entry
+    parts: dict[str, str]  # of its summary; only what was asked, if the outcome came later
+    since: str | None  # the day on which it began, if that was earlier
+    until: str | None  # the day on which it ended, if that was later
+    subject: str = ""  # its title, unless code took that from a prompt
+    done: Sequence[str] = ()
+    solved: Sequence[str] = ()
+    topic: str = ""  # that title, if it is fit to show
+    is_chatter: bool = False
+
+
+def work_in(catalog: Catalog, entry: Entry, days: Sequence[str]) -> Work:
+    stored = sessions.get(catalog.store, entry.id)
+    first, last = local_day(stored.started), local_day(stored.ended)
+    since, until = first if first < days[0] else None, last if last > days[-1] else None
+    parts = {part: text for part, text in outline.read(entry.text).items() if part == "asked" or not until}
+    talk = exchanges(sessions.last_turns(catalog.store, entry.id, bounds(days[0])[0], bounds(days[-1])[1], _TURNS))
+    is_material = stored.files or stored.commits or "open" in parts or entry.actor not in ("extract", "model")
+    if not is_material and outcomes.is_chatter(talk, in_project=bool(entry.project)):
+        return Work(entry, parts, since, until, is_chatter=True)
+    is_behind = entry.actor == "model" and stored.read_to < stored.last_turn and not until
+    if entry.actor != "extract" and not is_behind:
+        return Work(entry, parts, since, until, entry.title.rstrip(".。"), _summed_up(parts))
+    # A commit has no time of its own. In a session of several days, it belongs to the day that speaks of it.
+    spoken = " ".join(reply.text for each in talk for reply in each.closings) if since or until else None
+    commits = outcomes.committed([each for each in stored.commits if spoken is None or each in spoken])
+    solved = outcomes.solutions(talk)[-1:]
+    changes = [each for each in outcomes.changes(talk) if not any(each in text for text in solved)]
+    done = commits[-_COMMITS:] or changes[:1] + changes[1:][1 - _CHANGES :]
+    return Work(entry, parts, since, until, done=done, solved=solved, topic=outcomes.topic(entry.title, talk))
+
+
+def _summed_up(parts: dict[str, str]) -> list[str]:
+    """The ending is mostly "Tests passed". It is told where it is all there is, or where the trouble stayed."""
+    done, ended = parts.get("done", ""), parts.get("ended", "")
+    is_telling = not done or ("open" not in parts and cues.marks(ended, Cue.PERSISTS, Cue.UNFINISHED))
+    told = " ".join(in_own_voice(text) for text in (done, ended if is_telling else "") if text)
+    return [told] if told else []
+
+
+def in_own_voice(text: str) -> str:
+    """A model tells of "the agent" and "the person", and the report is the person's own."""
+    for finder in cues.finders((Cue.AGENT,), cues.languages_in(text.lower())):
+        if found := finder(text.lower()):
+            text = text[found.end() :].lstrip()
+    text = _PERSON.sub(lambda found: "my" if found[1] else "I", text)
+    return finished(text)
