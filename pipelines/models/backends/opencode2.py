@@ -6,7 +6,9 @@ The server has a request that uses the logins, offers no tools and stores nothin
 
 import json
 import secrets
+import threading
 import time
+from contextlib import ExitStack
 from http import HTTPStatus
 from typing import Any
 
@@ -19,18 +21,22 @@ from pipelines.models.process import serving, timed_out
 
 _SERVE = ("serve", "--stdio", "--hostname", "127.0.0.1", "--port", "0")
 _GENERATE = "/api/experimental/generate/text"
+_starting = threading.Lock()  # it migrates its database as it starts, and two that do so at once collide
 
 
 def ask(call: Invocation, variables: dict[str, str]) -> Reply:
     password = secrets.token_urlsafe()
     variables = variables | {"OPENCODE_CONFIG_CONTENT": _without_mcp(call.env.get("OPENCODE_CONFIG_CONTENT", ""))}
     env = call.env | variables | {"OPENCODE_PASSWORD": password}
-    # Left to itself, it would turn to its makers' free service.
-    if not (model := _model(call, variables)).startswith("opencode/"):
-        env["OPENCODE_DISABLE_FREE_MODELS"] = "1"
-    prompt = f"{with_schema(call.request.system, call.request.schema)}\n\n{call.request.prompt}"
-    body = {"prompt": prompt} | ({"model": _reference(model)} if model else {})
-    with serving([str(call.program), *_SERVE], env, call.folder, call.deadline - time.monotonic()) as started:
+    with ExitStack() as server:
+        with _starting:
+            # Left to itself, it would turn to its makers' free service.
+            if not (model := _model(call, variables)).startswith("opencode/"):
+                env["OPENCODE_DISABLE_FREE_MODELS"] = "1"
+            argv = [str(call.program), *_SERVE]
+            started = server.enter_context(serving(argv, env, call.folder, call.deadline - time.monotonic()))
+        prompt = f"{with_schema(call.request.system, call.request.schema)}\n\n{call.request.prompt}"
+        body = {"prompt": prompt} | ({"model": _reference(model)} if model else {})
         if not (url := json_object(started.out).get("url")):
             raise call.diagnosis.error(f"{started.out}\n{started.err}")
         answer = {"service": "plugin"}
