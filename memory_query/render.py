@@ -6,7 +6,6 @@ from memory_query import tokens
 from memory_query.search import Hit
 
 BUDGET, WIDTH = 2000, 475  # characters of default output, and of one hit
-_PLACES = {"elsewhere": "project", "note": "note"}
 # Control characters, and those that reverse the direction of text.
 _UNSAFE = dict.fromkeys([*range(32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A)], " ")
 
@@ -20,8 +19,7 @@ def hit_lines(hits: list[Hit], budget: int | None = BUDGET) -> list[str]:
     lines, room = [], budget or WIDTH * 2 * len(hits)
     for hit in hits:
         head = f"[{hit.id}] {label(dict(hit.row))}"
-        width = min(WIDTH, room - len(head) - 1)
-        if width < min(100, len(hit.text)):
+        if (width := min(WIDTH, room - len(head) - 1)) < min(100, len(hit.text)):
             break
         lines.append(head + excerpt(hit, width))
         room -= len(lines[-1]) + 1
@@ -52,7 +50,8 @@ def excerpt(hit: Hit, width: int) -> str:
 
 def label(row: dict[str, object]) -> str:
     """What stands between an id and its text."""
-    place = "".join(one_line(f"({word} {row[key]})") + " " for key, word in _PLACES.items() if row.get(key))
+    places = {"project": row.get("elsewhere"), "note": row.get("note")}
+    place = "".join(one_line(f"({word} {name})") + " " for word, name in places.items() if name)
     if row["tier"] == "L1":
         speaker = {"user": "user", "assistant": row["agent"], "tool": "failed command"}.get(str(row["role"]), "session")
         return place + one_line(f"{speaker} {row['date']}:") + " "
