@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
 from memory_tiered.text.cleaning import clean, one_line
+from memory_tiered.words.sentences import counted, translated
 
 T = TypeVar("T")
 Outcome = Literal["done", "unfinished", "failed"]
@@ -28,9 +29,9 @@ class Report:
     def problem(self, message: str) -> None:
         self.problems.append(one_line(clean(message)))
 
-    def summary(self) -> str:
-        counted = ", ".join(f"{name}: {count:,}" for name, count in self.counts.items() if count)
-        return counted or (f"problems: {len(self.problems)}" if self.problems else "nothing new")
+    def summary(self, language: str = "en") -> str:
+        troubles = {"problems": len(self.problems)}
+        return counted(self.counts, language) or counted(troubles, language) or translated("nothing new", language)
 
     def track(self, items: Sequence[T]) -> Iterator[T]:
         """Go through `items`, moving the progress bar."""

@@ -15,6 +15,7 @@ from memory_tiered.records.entries import Entry
 from memory_tiered.records.vault import named_page
 from memory_tiered.storage.store import Store
 from memory_tiered.text.cleaning import shorten
+from memory_tiered.words.sentences import translated
 from obsidian_sync import escaping
 from obsidian_sync.catalog import Catalog
 from obsidian_sync.settings import template_folders
@@ -70,6 +71,7 @@ class Renderer:
             "join": self._join,
             "shorten": shorten,
             "day": self._day,
+            "stage": lambda name: translated(name, catalog.language),
             "link": self._link,
             "project": self._project,
             "agent": lambda name: _AGENT_NAMES.get(name, name),

@@ -3,6 +3,7 @@
 import json
 import os
 import sqlite3
+import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -11,11 +12,13 @@ import click
 from memory_tiered import opening
 from memory_tiered.config import Config, load_config
 from memory_tiered.editing.author import Author
-from memory_tiered.errors import MemoryTieredError
+from memory_tiered.errors import ConfigError, MemoryTieredError
 from memory_tiered.records import sealing
 from memory_tiered.records.entries import Entry
 from memory_tiered.storage.store import Store
 from memory_tiered.text.cleaning import printable, shorten
+from memory_tiered.words import system_language
+from memory_tiered.words.sentences import translated
 from pipelines.agents import running_us
 
 
@@ -64,12 +67,39 @@ def author() -> Author:
     return Author("agent", agent) if agent else Author()
 
 
+def speak(chosen: str | None = None) -> str:
+    """From here on, the command addresses the person in their language. JSON, and what goes with it, stays English."""
+    context = click.get_current_context()
+    if not context.params.get("as_json"):
+        with suppress(ConfigError):  # the command will say what is wrong with the file
+            chosen = chosen or config().language
+        context.meta["language"] = chosen or system_language()
+    return language()
+
+
+def language() -> str:
+    return str(click.get_current_context().meta.get("language", "en"))
+
+
+def ours(message: str) -> str:
+    """A message of our own, in the language that the command speaks."""
+    return translated(message, language())
+
+
+def tell(message: str) -> None:
+    say(ours(message))
+
+
 def say(text: str = "") -> None:
     click.echo(printable(text))
 
 
 def warn(text: str) -> None:
-    click.echo(printable(text), err=True)
+    click.echo(printable(ours(text)), err=True)
+
+
+def print_problem(message: str) -> None:
+    say(f"! {ours(message)}")
 
 
 def print_json(value: object) -> None:
@@ -77,9 +107,15 @@ def print_json(value: object) -> None:
 
 
 def print_table(rows: Sequence[Sequence[object]]) -> None:
-    widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
+    widths = [max(_columns(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
     for row in rows:
-        say("  ".join(str(cell).ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+        cells = (f"{cell}{' ' * (width - _columns(str(cell)))}" for cell, width in zip(row, widths, strict=True))
+        say("  ".join(cells).rstrip())
+
+
+def _columns(text: str) -> int:
+    """A Chinese character takes two columns of a terminal."""
+    return len(text) + sum(unicodedata.east_asian_width(character) in "WF" for character in text)
 
 
 def entry_line(entry: Entry) -> str:

@@ -19,9 +19,9 @@ def finish(outcomes: Sequence[Outcome], unchanged: str, *, dry_run: bool, as_jso
         for outcome in outcomes:
             print_outcome(outcome, unchanged, dry_run)
         if dry_run:
-            common.say("Dry run: nothing was changed.")
+            common.tell("Dry run: nothing was changed.")
         elif any(change.old for outcome in outcomes for change in outcome.changes):
-            common.say(f"The files as they were are in {copies.folder_of(common.config())}.")
+            common.tell(f"The files as they were are in {copies.folder_of(common.config())}.")
     problems = [f"memory-tiered: {outcome.agent}: {problem}" for outcome in outcomes for problem in outcome.problems]
     if problems:
         common.warn("\n".join(problems))
@@ -30,16 +30,16 @@ def finish(outcomes: Sequence[Outcome], unchanged: str, *, dry_run: bool, as_jso
 
 def print_outcome(outcome: Outcome, unchanged: str, dry_run: bool) -> None:
     if outcome.changes or outcome.notes or not outcome.problems:
-        common.say(f"{outcome.agent}:" + ("" if outcome.changes else f" {unchanged}"))
+        common.say(f"{outcome.agent}:" + ("" if outcome.changes else f" {common.ours(unchanged)}"))
     for change in outcome.changes:
         action = f"would {change.action}" if dry_run else _DONE[change.action]
-        common.say(f"  {action} {change.path} ({', '.join(change.labels)})")
+        common.say("  " + common.ours(f"{action} {change.path} ({', '.join(change.labels)})"))
         if dry_run:
             common.say(f"{change.diff}\n")
     for note in outcome.notes:
-        common.say(f"  Note: {note}")
+        common.say("  " + common.ours(f"Note: {note}"))
     for step in outcome.steps:
-        common.say(f"  Your step: {step}")
+        common.say("  " + common.ours(f"Your step: {step}"))
 
 
 def _record(outcome: Outcome, dry_run: bool) -> dict[str, object]:

@@ -29,13 +29,13 @@ def watch(report: Report) -> Iterator[None]:
     """A bar on a terminal, and a plain line in a log."""
     if not sys.stderr.isatty():
         yield
-        common.say(f"{report.stage}: {report.outcome}")
+        common.say(common.ours(report.stage) + common.ours(": ") + common.ours(report.outcome))
         return
     from rich.console import Console
     from rich.progress import Progress
 
     with Progress(console=Console(stderr=True), transient=True) as progress:
-        task = progress.add_task(report.stage, total=None)
+        task = progress.add_task(common.ours(report.stage), total=None)
         report.on_progress = lambda done, total: progress.update(task, completed=done, total=total)
         yield
 
@@ -73,35 +73,36 @@ def print_reports(reports: Sequence[Report], *, dry_run: bool = False, as_json: 
         for preview in report.previews:
             common.say(f"\n{preview}")
     common.say()
-    common.print_table([("Stage", "Result", "What it did"), *((r.stage, r.outcome, r.summary()) for r in reports)])
+    rows = [(common.ours(r.stage), common.ours(r.outcome), r.summary(common.language())) for r in reports]
+    common.print_table([[common.ours(title) for title in ("Stage", "Result", "What it did")], *rows])
     # The two syncs of a night meet the same problems.
     problems = list(dict.fromkeys(f"{r.stage}: {problem}" for r in reports for problem in r.problems))
     for problem in problems[:_PROBLEMS_SHOWN]:
-        common.say(f"! {problem}")
+        common.print_problem(problem)
     if len(problems) > _PROBLEMS_SHOWN:
-        common.say(f"! and {len(problems) - _PROBLEMS_SHOWN} more; --json lists them all.")
+        common.print_problem(f"and {len(problems) - _PROBLEMS_SHOWN} more; --json lists them all.")
     if dry_run:
-        common.say("Dry run: nothing was changed.")
+        common.tell("Dry run: nothing was changed.")
 
 
 def print_catch_up(store: Store) -> None:
     if advice := catch_up_advice(store):
-        common.say(advice)
+        common.tell(advice)
 
 
 def print_closing(store: Store) -> None:
     """What the memory now holds, and how to get at it."""
     held = entries.counts(store)
-    common.say(
+    common.tell(
         f"\nSessions (L1): {held.get('L1', 0):,}. Lessons (L2): {held.get('L2', 0):,}."
         f" Principles and draft themes (L3): {held.get('L3', 0):,}."
     )
     if notes := entries.count_notes(store):
         common.say(f"Passages from your own notes: {notes:,}.")
-    common.say(f"Search it: {search_command(store.config)}")
-    common.say(how_to_open(store.config))
+    common.tell(f"Search it: {search_command(store.config)}")
+    common.tell(how_to_open(store.config))
     for finding in secrets.findings(store):
-        common.say(f"! {finding.problem} {finding.remedy}")
+        common.print_problem(f"{finding.problem} {finding.remedy}")
 
 
 def search_command(config: Config) -> str:

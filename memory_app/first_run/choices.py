@@ -15,7 +15,7 @@ _FOLDER_IN_VAULT = "Memory"
 
 
 def choose_settings(talk: Dialogue, config: Config) -> dict[str, object]:
-    """The keys of config.yaml that should change, but for the model. Pressing Enter throughout changes none."""
+    """The keys of config.yaml that should change, but for the model. Enter takes each default."""
     found = survey.transcripts(config)
     if found:
         counts = Counter(transcript.agent for transcript in found)
@@ -23,6 +23,9 @@ def choose_settings(talk: Dialogue, config: Config) -> dict[str, object]:
     else:
         talk.say("no_history")
     settings = _projects(talk, config, found) | _vault(talk, config)
+    # With no session to show the person's language, the vault would start in English and be renamed a night later.
+    if not (found or config.language or config.db.exists()) and talk.language != "en":
+        settings["language"] = talk.language
     return settings | _notes(talk, config_writing.update(config, settings, dry_run=True))
 
 

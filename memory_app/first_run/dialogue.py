@@ -1,7 +1,5 @@
 """Asking the person, in their language, or taking the defaults."""
 
-import locale
-import os
 import re
 import sys
 from collections.abc import Sequence
@@ -16,15 +14,10 @@ _YES = ("y", "yes", "д", "да", "是", "好", "要")
 _NO = ("n", "no", "н", "нет", "否", "不", "不要")
 
 
-def system_language() -> str:
-    names = [os.environ.get(name, "") for name in ("LC_ALL", "LC_MESSAGES", "LANG")]
-    name = next(filter(None, names), locale.getlocale()[0] or "").lower()
-    return "zh" if name.startswith(("zh", "chinese")) else "ru" if name.startswith("ru") else "en"
-
-
 class Dialogue:
     def __init__(self, language: str, *, take_defaults: bool) -> None:
         self.words: dict[str, str] = words_for("first_run", language)
+        self.language = language
         self.take_defaults = take_defaults
 
     def text(self, key: str, **values: object) -> str:

@@ -13,6 +13,8 @@ from memory_tiered.errors import MemoryTieredError
 from memory_tiered.files import write_if_changed
 from memory_tiered.report import Report
 from memory_tiered.storage.store import Store
+from memory_tiered.words import system_language
+from memory_tiered.words.sentences import translated
 
 
 def run_due(store: Store, *, scheduled: bool = False) -> list[Report]:
@@ -28,7 +30,7 @@ def run_due(store: Store, *, scheduled: bool = False) -> list[Report]:
     except NightRunningError:
         return []
     if not store.dry_run and (problem := _first_failure(reports)):
-        _raise_alarm(problem)
+        _raise_alarm(problem, config.language or system_language())
     return reports
 
 
@@ -38,7 +40,7 @@ def alarm_on_error() -> Iterator[None]:
     try:
         yield
     except (MemoryTieredError, OSError) as error:
-        _raise_alarm(str(error))
+        _raise_alarm(str(error), system_language())
         raise
 
 
@@ -46,7 +48,7 @@ def _first_failure(reports: Sequence[Report]) -> str | None:
     return next((f"{r.stage}: {r.problems[-1]}" for r in reports if r.outcome != "done" and r.problems), None)
 
 
-def _raise_alarm(problem: str) -> None:
+def _raise_alarm(problem: str, language: str) -> None:
     """Once a day, however often the night is tried again."""
     home = home_folder()
     config = Config(home, home / "memory.db", home / "vault")  # the settings themselves may be what is wrong
@@ -56,4 +58,4 @@ def _raise_alarm(problem: str) -> None:
         logs.start(config)
     logs.log.error("the night did not finish: %s", problem)
     if is_first:
-        notify(f"The night did not finish. {problem}")
+        notify(translated(f"The night did not finish. {problem}", language))

@@ -3,11 +3,19 @@
 The words that we look for in a person's text are no translations, and stay with the code that reads them.
 """
 
+import locale
+import os
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 LANGUAGES = ("en", "zh", "ru")
+
+
+def system_language() -> str:
+    names = [os.environ.get(name, "") for name in ("LC_ALL", "LC_MESSAGES", "LANG")]
+    name = next(filter(None, names), locale.getlocale()[0] or "").lower()
+    return "zh" if name.startswith(("zh", "chinese")) else "ru" if name.startswith("ru") else "en"
 
 
 def words_file(topic: str, language: str) -> Path:

@@ -12,7 +12,7 @@ from memory_tiered.words import LANGUAGES, words_for
 from pipelines.promote.walls.ways import Change
 from tests.support.paths import ROOT
 
-TOPICS = sorted({file.parent.name for file in ROOT.glob("memory_tiered/words/*/*.toml")})
+TOPICS = sorted({file.parent.name for file in ROOT.glob("memory_tiered/words/*/*.toml")} - {"messages"})
 
 
 def blanks(text):
@@ -30,6 +30,12 @@ def shape(words, path=""):
 @pytest.mark.parametrize("topic", TOPICS)
 def test_every_language_has_the_same_keys_and_blanks(topic, language):
     assert shape(words_for(topic, language)) == shape(words_for(topic, "en"))
+
+
+@pytest.mark.parametrize("language", LANGUAGES[1:])
+def test_every_language_has_the_same_messages_with_the_blanks_of_the_english(language):
+    english = {name: {key: key for key in section} for name, section in words_for("messages", "zh").items()}
+    assert shape(words_for("messages", language)) == shape(english)
 
 
 def test_what_the_code_lists_has_its_words():

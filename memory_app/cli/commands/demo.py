@@ -20,8 +20,9 @@ from pipelines.agents import PLACE_VARIABLES
 _SAMPLE_SEARCHES = ("playwright tests", "飞书上传", "python not found")
 _WITH_A_MODEL = """
 No model took part, so the lessons are only what was stated as standing, and the way round an error that came back.
-A model can also learn what was found out or only implied: why the orders migration hung, how fast Feishu takes
-uploads, and that every change needs a changelog entry. It can turn the draft themes into principles, too.
+A model can also learn what was found out or only implied.
+Here that is why the orders migration hung, how fast Feishu takes uploads, and that each change needs a changelog line.
+It can turn the draft themes into principles, too.
 For your own history, say "catch up my memory" to an agent after `memory-tiered init`."""
 
 
@@ -29,6 +30,7 @@ For your own history, say "catch up my memory" to an agent after `memory-tiered 
 @common.json_option
 def command(as_json: bool) -> None:
     """Run a night on a made-up week, in a scratch folder. Your own history is not read."""
+    common.speak()
     folder = Path(tempfile.mkdtemp(prefix="memory-tiered-demo-"))
     # The night looks for agents under HOME, so this process moves into the scratch folder.
     os.environ.update(HOME=str(folder), USERPROFILE=str(folder))
@@ -48,7 +50,7 @@ def command(as_json: bool) -> None:
 
 
 def _show(store: Store, folder: Path) -> None:
-    common.say(f"A made-up week of Claude Code, Codex and Hermes, in {folder}\n")
+    common.tell(f"A made-up week of Claude Code, Codex and Hermes, in {folder}\n")
     reports = running.run(store, stages.STAGES)
     running.print_reports(reports)
     running.exit_if_failed(reports)
@@ -56,5 +58,5 @@ def _show(store: Store, folder: Path) -> None:
         common.say(f"\n$ memory_query search {words}")
         for line in render.hit_lines(search(store, words, limit=4)):
             common.say(line)
-    common.say(_WITH_A_MODEL)
+    common.tell(_WITH_A_MODEL)
     running.print_closing(store)

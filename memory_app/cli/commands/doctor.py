@@ -14,6 +14,7 @@ from memory_tiered.errors import ConfigError, StoreError
 @common.json_option
 def command(fix: bool, dry_run: bool, as_json: bool) -> None:
     """Check the store, the schedule and the agents. Exits 1 if something is wrong."""
+    common.speak()
     findings = _examine(to_fix=fix and not dry_run)
     if fix and not dry_run:
         for finding in findings:
@@ -27,7 +28,8 @@ def command(fix: bool, dry_run: bool, as_json: bool) -> None:
             [{"subject": f.subject, "problem": f.problem, "remedy": f.remedy, "fixable": bool(f.fix)} for f in findings]
         )
     else:
-        common.say("\n".join(f"! {f.problem}\n  {f.remedy}" for f in findings) or "Nothing is wrong.")
+        lines = (f"! {common.ours(f.problem)}\n  {common.ours(f.remedy)}".rstrip() for f in findings)
+        common.say("\n".join(lines) or common.ours("Nothing is wrong."))
     if findings:
         raise click.exceptions.Exit(1)
 

@@ -11,7 +11,7 @@ from memory_app import config_writing
 from memory_app.cli import common, outcomes, running
 from memory_app.first_run import model_choice, survey
 from memory_app.first_run.choices import choose_model, choose_settings
-from memory_app.first_run.dialogue import Dialogue, system_language
+from memory_app.first_run.dialogue import Dialogue
 from memory_app.install import installer
 from memory_app.night import scheduling, stages
 from memory_query import render
@@ -38,8 +38,8 @@ from pipelines.models.programs import is_own_home
 @common.dry_run_option
 def command(yes: bool, model: str | None, language: str | None, dry_run: bool) -> None:
     """Set everything up: projects, vault, model, imports, agents, the schedule and a first night."""
+    talk = Dialogue(common.speak(language), take_defaults=yes)
     config = common.config()
-    talk = Dialogue(language or config.language or system_language(), take_defaults=yes)
     settings = choose_settings(talk, config) | ({"language": language} if language else {})
     # A foreign or damaged store must stop this before anything is written.
     if config.db.exists():

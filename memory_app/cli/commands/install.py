@@ -22,6 +22,7 @@ def command(agents: tuple[str, ...], every: bool, project: str | None, dry_run: 
     AGENT is claude, codex, hermes, gemini, opencode, cursor or antigravity. `other` prints the settings for any
     other MCP client.
     """
+    common.speak()
     if _OTHER in agents:
         if len(agents) > 1 or every or project:
             raise click.UsageError("`other` only prints settings, so give it alone.")

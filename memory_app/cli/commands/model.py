@@ -11,7 +11,7 @@ import click
 from memory_app import config_writing
 from memory_app.cli import common
 from memory_app.first_run import model_choice, model_facts
-from memory_app.first_run.dialogue import Dialogue, system_language
+from memory_app.first_run.dialogue import Dialogue
 from memory_app.health.model_use import model_use
 from memory_app.night import probe
 from memory_tiered.config import AGENT_BACKENDS, BACKENDS, SOURCE_AGENTS, Config, ModelConfig
@@ -30,7 +30,7 @@ def command(ctx: click.Context, as_json: bool) -> None:
     if as_json:
         common.print_json(standing)
         return
-    talk, waiting = _dialogue(config), standing["waiting"]
+    talk, waiting = _dialogue(), standing["waiting"]
     model_facts.tell_accounts(talk, config.model)
     talk.say("model_used", sessions=waiting["sessions"], **{name: f"{n:,}" for name, n in standing["used"].items()})
     if config.model.backend == "none":
@@ -67,7 +67,7 @@ def use(backend: str, paste_key: bool, dry_run: bool, **options: Any) -> None:
             "--key-env takes the name of a variable that is set. For the key itself, use --paste-key."
         )
     config = common.config()
-    talk = _dialogue(config)
+    talk = _dialogue()
     model = _with_options(model_choice.switched(config.model, backend), **options)
     key = model_choice.checked_key(_pasted(talk)) if paste_key else ""
     choice = model_choice.complete(talk, config, replace(model, api_key_env="") if key else model, key)
@@ -85,7 +85,7 @@ def off(dry_run: bool, as_json: bool) -> None:
     config = common.config()
     choice = model_choice.ModelChoice(model_choice.switched(config.model, "none"))
     with redirect_stdout(sys.stderr) if as_json else nullcontext():
-        _apply(_dialogue(config), config, choice, dry_run)
+        _apply(_dialogue(), config, choice, dry_run)
     if as_json:
         common.print_json({"backend": "none", "was": config.model.backend})
 
@@ -97,7 +97,7 @@ def test(as_json: bool) -> None:
     config = common.config()
     if config.model.backend == "none":
         raise RefusedError("No model is chosen. Run `memory-tiered model use BACKEND`.")
-    talk, found = _dialogue(config), probe.try_models(config)
+    talk, found = _dialogue(), probe.try_models(config)
     for backend, problem in found.items():
         if problem:
             common.warn(f"memory-tiered: {problem}")
@@ -111,8 +111,8 @@ def test(as_json: bool) -> None:
         raise click.exceptions.Exit(1)
 
 
-def _dialogue(config: Config) -> Dialogue:
-    return Dialogue(config.language or system_language(), take_defaults=not sys.stdin.isatty())
+def _dialogue() -> Dialogue:
+    return Dialogue(common.speak(), take_defaults=not sys.stdin.isatty())
 
 
 def _pasted(talk: Dialogue) -> str:
@@ -142,7 +142,7 @@ def _with_options(
 def _apply(talk: Dialogue, config: Config, choice: model_choice.ModelChoice, dry_run: bool) -> None:
     config = config_writing.update(config, choice.settings, dry_run=dry_run)
     if dry_run:
-        common.say("Dry run: nothing was changed.")
+        common.tell("Dry run: nothing was changed.")
         return
     model_choice.put_in_force(talk, config, choice)
     talk.say("model_off" if choice.model.backend == "none" else "model_on")

@@ -23,11 +23,12 @@ from pipelines.harvest.sources import find_transcripts
 @common.json_option
 def command(due: bool, job: Path | None, from_hook: bool, or_demo: bool, dry_run: bool, as_json: bool) -> None:
     """Run a whole night now."""
+    common.speak()
     if due:
         _run_due(job, from_hook, dry_run, as_json)
     elif or_demo and not common.config().db.exists() and not _has_history(common.config()):
         if not as_json:
-            common.say("No agent history was found on this machine, so here is the demo.")
+            common.tell("No agent history was found on this machine, so here is the demo.")
         click.get_current_context().invoke(demo.command, as_json=as_json)
     else:
         _run_all(dry_run, as_json)
@@ -53,7 +54,7 @@ def _run_all(dry_run: bool, as_json: bool) -> None:
     reports = running.run(store, stages.STAGES, quiet=as_json or is_empty)
     if is_empty and not as_json and not entries.counts(store):
         where = store.config.file
-        common.say(f"No agent history was found. Try `memory-tiered demo`, or name it under `sources:` in {where}.")
+        common.tell(f"No agent history was found. Try `memory-tiered demo`, or name it under `sources:` in {where}.")
     else:
         running.print_reports(reports, dry_run=dry_run, as_json=as_json)
         if not (as_json or dry_run):

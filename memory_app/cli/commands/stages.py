@@ -12,6 +12,7 @@ def _slot_command(slot: str, summary: str) -> click.Command:
     @common.dry_run_option
     @common.json_option
     def command(dry_run: bool, as_json: bool) -> None:
+        common.speak()
         store = common.open_store(create=slot == "harvest", dry_run=dry_run)
         reports = run(store, stages_of(slot), quiet=as_json)
         print_reports(reports, dry_run=dry_run, as_json=as_json)

@@ -1,5 +1,6 @@
 """`memory-tiered status`."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
@@ -8,6 +9,7 @@ import click
 from memory_app.cli import common
 from memory_app.health.status import status
 from memory_tiered.text.cleaning import shorten
+from memory_tiered.words.sentences import counted
 
 _TIER_NAMES = {"L1": "L1 sessions", "L2": "L2 lessons", "L3": "L3 principles"}
 _REACH = {
@@ -25,43 +27,52 @@ _USAGE_NAMES = {
 @common.json_option
 def command(as_json: bool) -> None:
     """Show what is stored, how the nights go, and whether the memory gets used."""
+    common.speak()
     found = status(common.read_store())
     if as_json:
         common.print_json(found)
         return
-    common.say(f"{found['store']}: {found['size'] / 1e6:,.1f} MB, backups: {found['backups']}\n")
+    common.tell(f"{found['store']}: {found['size'] / 1e6:,.1f} MB, backups: {found['backups']}\n")
     tiers = [(_TIER_NAMES[tier], *counts.values()) for tier, counts in found["tiers"].items()]
-    common.print_table([("Tier", "Entries", "New in 7 days", "In 30 days"), *tiers])
+    _print_table(tiers, "Tier", "Entries", "New in 7 days", "In 30 days")
     if found["own_notes"]:
-        common.say(f"Passages from your own notes: {found['own_notes']:,}")
+        common.tell(f"Passages from your own notes: {found['own_notes']:,}")
     common.say()
     sources = [(agent, *counts.values()) for agent, counts in found["sources"].items()]
-    common.print_table([("Source", "Sessions stored", "Transcripts", "Not read yet", "Read in part"), *sources])
+    _print_table(sources, "Source", "Sessions stored", "Transcripts", "Not read yet", "Read in part")
     common.say()
-    backlog = [f"{name.replace('_', ' ')}: {count}" for name, count in found["backlog"].items() if count]
-    common.print_table(
+    backlog = {name.replace("_", " "): count for name, count in found["backlog"].items()}
+    _print_table(
         [
             ("Last night", _last_night(found["last_night"])),
-            ("Next night", _next_night(found)),
-            ("Model", found["model"]),
-            ("Backlog", ", ".join(backlog) or "none"),
+            ("Next night", common.ours(_next_night(found))),
+            ("Model", common.ours(found["model"])),
+            ("Backlog", counted(backlog, common.language()) or common.ours("none")),
         ]
     )
     if found["catch_up"]:
-        common.say(f"\n{found['catch_up']}")
-    common.say("\nIn the last 30 days")
-    totals = [(name, line.format_map(found["reach"])) for name, line in _REACH.items()]
-    common.print_table(totals + [(_USAGE_NAMES[name], _counted(counts)) for name, counts in found["usage"].items()])
+        common.tell(f"\n{found['catch_up']}")
+    common.tell("\nIn the last 30 days")
+    totals = [(name, common.ours(line.format_map(found["reach"]))) for name, line in _REACH.items()]
+    _print_table(totals + [(_USAGE_NAMES[name], _listed(counts)) for name, counts in found["usage"].items()])
     for warning in found["warnings"]:
-        common.say(f"! {warning}")
+        common.print_problem(warning)
+
+
+def _print_table(rows: Sequence[Sequence[Any]], *titles: str) -> None:
+    """The titles and the first column are ours. The rest may be the person's words."""
+    header = [[common.ours(title) for title in titles]] if titles else []
+    common.print_table([*header, *([common.ours(label), *rest] for label, *rest in rows)])
 
 
 def _last_night(stages: dict[str, Any]) -> str:
     if not stages:
-        return "never"
+        return common.ours("never")
     finished = datetime.fromisoformat(max(stage["finished"] for stage in stages.values())).astimezone()
-    trouble = [f"{name} {stage['outcome']}" for name, stage in stages.items() if stage["outcome"] != "done"]
-    return f"{finished:%Y-%m-%d %H:%M}, {', '.join(trouble) or 'all stages done'}"
+    trouble = [
+        common.ours(f"{name} {stage['outcome']}") for name, stage in stages.items() if stage["outcome"] != "done"
+    ]
+    return common.ours(", ").join([f"{finished:%Y-%m-%d %H:%M}", *(trouble or [common.ours("all stages done")])])
 
 
 def _next_night(found: dict[str, Any]) -> str:
@@ -72,5 +83,5 @@ def _next_night(found: dict[str, Any]) -> str:
     return f"{found['next_night'].replace('T', ' ')}, by {found['scheduler']}"
 
 
-def _counted(counts: dict[str, int]) -> str:
-    return ", ".join(f"{shorten(name, 40)} ({count})" for name, count in counts.items()) or "none"
+def _listed(counts: dict[str, int]) -> str:
+    return ", ".join(f"{shorten(name, 40)} ({count})" for name, count in counts.items()) or common.ours("none")

@@ -21,6 +21,7 @@ from memory_tiered.errors import MemoryTieredError
 @common.json_option
 def command(agents: tuple[str, ...], every: bool, project: str | None, dry_run: bool, as_json: bool) -> None:
     """Remove what `install` added, and nothing else."""
+    common.speak()
     if bool(agents) == every:
         raise click.UsageError("Name an agent, or give --all.")
     config = common.config()
