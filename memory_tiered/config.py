@@ -13,7 +13,7 @@ from memory_tiered.errors import ConfigError, RefusedError
 from memory_tiered.files import read_text
 from memory_tiered.words import LANGUAGES
 
-AGENTS = ("claude", "codex", "hermes", "gemini", "opencode", "cursor", "antigravity")
+AGENTS = ("claude", "codex", "hermes", "gemini", "opencode", "copilot", "cursor", "antigravity")
 SOURCE_AGENTS = (*AGENTS, "inbox")
 AGENT_BACKENDS = ("claude", "codex", "hermes", "gemini", "opencode")
 BACKENDS = ("none", "auto", *AGENT_BACKENDS, "openai", "command")

@@ -27,6 +27,7 @@ _AGENT_NAMES = {
     "hermes": "Hermes",
     "gemini": "Gemini CLI",
     "opencode": "OpenCode",
+    "copilot": "Copilot CLI",
     "cursor": "Cursor",
     "antigravity": "Antigravity",
 }

@@ -171,6 +171,15 @@ OPENCODE = _OpenCodeLayout(
     fallbacks=("~/.claude/CLAUDE.md",),
     project_rules=("AGENTS.md", "CLAUDE.md"),
 )
+COPILOT = Layout(
+    "copilot",
+    "Copilot CLI",
+    homes=("$COPILOT_HOME", "~/.copilot"),
+    transcripts=("session-state",),
+    shell_sign="COPILOT_CLI",
+    rules="copilot-instructions.md",
+    project_extras=(".github/copilot-instructions.md", "CLAUDE.md", "GEMINI.md"),
+)
 CURSOR = Layout(
     "cursor",
     "Cursor",
@@ -189,7 +198,7 @@ ANTIGRAVITY = Layout(
     project_rules=("AGENTS.md", "GEMINI.md"),
 )
 
-LAYOUTS = {layout.name: layout for layout in (CLAUDE, CODEX, HERMES, GEMINI, OPENCODE, CURSOR, ANTIGRAVITY)}
+LAYOUTS = {layout.name: layout for layout in (CLAUDE, CODEX, HERMES, GEMINI, OPENCODE, COPILOT, CURSOR, ANTIGRAVITY)}
 _PLACES = [place for layout in LAYOUTS.values() for place in layout.homes + layout.transcripts]
 PLACE_VARIABLES = _variables([*_PLACES, OPENCODE_DATABASE, OPENCODE_RECENT_MODELS])
 

@@ -17,6 +17,8 @@ def handle(call: HookCall) -> str:
     if paused or os.environ.get("MEMORY_TIERED_CALL") or not os.path.isfile(call.db):
         return ""
     if call.event in _ENDS:
+        if call.empties:
+            _note_emptied(call)
         background.start_harvest(call)
     elif call.empties and call.starts_with_a_prompt:
         _note_emptied(call)

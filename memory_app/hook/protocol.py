@@ -3,16 +3,31 @@
 import os
 import sqlite3
 
-_ANSWERED_IN_JSON = ("claude", "codex", "gemini")
+_AS_CLAUDE = "json_object('hookSpecificOutput', json_object('hookEventName', ?1, 'additionalContext', ?2))"
+_ANSWERED_IN_JSON = {
+    **dict.fromkeys(("claude", "codex", "gemini"), _AS_CLAUDE),
+    "copilot": "json_object('additionalContext', ?2)",
+    "cursor": "json_object('additional_context', ?2)",
+}
 _ANSWERED_IN_TEXT = ("opencode", "hermes")
-# Gemini loses the person's prompt when its start event gives context, and the other two have no such event.
-_START_WITH_A_PROMPT = ("gemini", "opencode", "hermes")
+# Gemini loses the person's prompt when its start event gives context, Copilot's does not follow a compaction,
+# and the other two have no such event.
+_START_WITH_A_PROMPT = ("gemini", "copilot", "opencode", "hermes")
+_SILENT_AFTER_COMPACTION = ("copilot", "cursor")  # so what they announce beforehand has to count
+_CURSOR_EVENTS = ("sessionStart", "postToolUse", "postToolUseFailure", "preCompact", "sessionEnd")
 
 _FIELDS = """
 SELECT key, CAST(atom AS TEXT) FROM json_each(?1) WHERE type IN ('text', 'true')
 UNION ALL SELECT outside.key || '.' || inside.key, inside.atom
 FROM json_each(?1) outside, json_each(CASE outside.type WHEN 'object' THEN outside.value ELSE '{}' END) inside
 WHERE inside.type = 'text'"""
+# A command's result is JSON inside a string.
+_CURSOR = """
+SELECT CAST(ifnull(json_extract(?1, '$.workspace_roots[0]'), '') AS TEXT), json_extract(result, '$.exitCode'),
+       printf('%s\n%s', ifnull(json_extract(result, '$.output'), json_extract(result, '$.stdout')),
+              json_extract(result, '$.stderr'))
+FROM (SELECT CASE WHEN json_valid(given) THEN given END AS result
+      FROM (SELECT json_extract(?1, '$.tool_output') AS given))"""
 
 
 class HookCall:
@@ -27,6 +42,7 @@ class HookCall:
         self.folder = fields.get("cwd") or os.curdir
         self.is_prompt = self.event in ("UserPromptSubmit", "BeforeAgent")
         self.empties = self.event == "PreCompress" or fields.get("source") in ("compact", "clear")
+        self.empties |= self.event == "PreCompact" and agent in _SILENT_AFTER_COMPACTION
         self.starts_with_a_prompt = agent in _START_WITH_A_PROMPT
         self.cache = os.path.join(home, "cache")
 
@@ -41,18 +57,58 @@ def read(argv: list[str], body: bytes) -> HookCall:
             options[name] = words[place + 1]
             del words[place : place + 2]
     (agent,) = words
-    if agent not in _ANSWERED_IN_JSON + _ANSWERED_IN_TEXT:
+    if agent not in _ANSWERED_IN_JSON and agent not in _ANSWERED_IN_TEXT:
         raise ValueError(f"no hook for {agent}")
     home = options.get("--home") or os.environ.get("MEMORY_TIERED_HOME") or os.path.join("~", ".memory-tiered")
     # As in load_config, a home that is named outright has a store of its own.
     db = options.get("--db") or ("--home" not in options and os.environ.get("MEMORY_TIERED_DB"))
-    return HookCall(agent, _absolute(home), _absolute(db or os.path.join(home, "memory.db")), _strings(body))
+    return HookCall(agent, _absolute(home), _absolute(db or os.path.join(home, "memory.db")), _fields(agent, body))
+
+
+def _fields(agent: str, body: bytes) -> dict[str, str]:
+    # SQLite would end a string at an escaped NUL.
+    text = body.decode(errors="replace").removeprefix("\ufeff").replace("\\u0000", "\\u0020")
+    fields = {row[0]: row[1] for row in _evaluate(_FIELDS, text)}
+    if agent == "cursor":
+        return _from_cursor(fields, text)
+    if "cursor_version" in fields:
+        raise ValueError("Cursor also runs Claude Code's hooks, and is answered through its own")
+    return _from_copilot(fields) if agent == "copilot" else fields
+
+
+def _from_copilot(fields: dict[str, str]) -> dict[str, str]:
+    """In Claude Code's words. A command that failed is a success, whose text ends with the exit code."""
+    output, _, code = fields.get("tool_result.text_result_for_llm", "").rpartition("\n<")
+    has_failed = code.endswith(">") and code.partition(" with exit code ")[2][:1] not in ("", "0")
+    command = fields.get("tool_input.command") or fields.get("tool_input.input") or fields.get("tool_input", "")
+    return fields | {
+        "hook_event_name": "PostToolUseFailure" if has_failed else fields.get("hook_event_name", ""),
+        "session_id": fields.get("parent_agent_id") or fields.get("session_id", ""),
+        "tool_input.command": command,
+        "tool_input.file_path": fields.get("tool_input.path", ""),
+        "error": output,
+    }
+
+
+def _from_cursor(fields: dict[str, str], text: str) -> dict[str, str]:
+    """In Claude Code's words. It runs the hook in ~/.cursor, and often leaves `cwd` empty."""
+    ((root, code, output),) = _evaluate(_CURSOR, text)
+    event = fields.get("hook_event_name", "")
+    if event not in _CURSOR_EVENTS:
+        raise ValueError("an answer to any other event could block an action")
+    is_error = fields.get("failure_type", "error") == "error"  # and not a denial or a timeout
+    return fields | {
+        "hook_event_name": "PostToolUseFailure" if code else event[:1].upper() + event[1:],
+        "session_id": fields.get("conversation_id") or fields.get("session_id", ""),
+        # On Windows a root is written "/c:/Users".
+        "cwd": fields.get("cwd") or (root[1:] if root[:1] + root[2:3] == "/:" else root),
+        "error": fields.get("error_message", output) if is_error else "",
+    }
 
 
 def reply(call: HookCall, context: str) -> bytes:
     if context and call.agent in _ANSWERED_IN_JSON:
-        wrap = "SELECT json_object('hookSpecificOutput', json_object('hookEventName', ?, 'additionalContext', ?))"
-        ((context,),) = _evaluate(wrap, call.event, context)
+        ((context,),) = _evaluate(f"SELECT {_ANSWERED_IN_JSON[call.agent]}", call.event, context)
         if os.name == "nt":  # PowerShell may pass it on through a code page that lacks its letters
             context = "".join(letter if letter.isascii() else _escaped(letter) for letter in context)
     return f"{context}\n".encode() if context else b""
@@ -64,13 +120,6 @@ def _escaped(letter: str) -> str:
 
 def _absolute(path: str) -> str:
     return os.path.abspath(os.path.expanduser(path))
-
-
-def _strings(body: bytes) -> dict[str, str]:
-    text = body.decode(errors="replace").removeprefix("\ufeff")
-    # SQLite would end a string at an escaped NUL.
-    rows = _evaluate(_FIELDS, text.replace("\\u0000", "\\u0020"))
-    return {row[0]: row[1] for row in rows}
 
 
 def _evaluate(sql: str, *values: str) -> list[tuple[str, ...]]:

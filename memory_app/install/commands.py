@@ -92,8 +92,12 @@ def mcp_server(config: Config, *options: str) -> dict[str, object]:
 
 def hook_line(config: Config, agent: str) -> str:
     """It stays silent even if the whole home is deleted. Changing its form would cost users their trust in it."""
-    line = shell_line(str(launcher(config, HOOK)), agent, *store_option(config))
+    line = bare_hook_line(config, agent)
     return line if WINDOWS else f"{line} 2>/dev/null || true"
+
+
+def bare_hook_line(config: Config, agent: str) -> str:
+    return shell_line(str(launcher(config, HOOK)), agent, *store_option(config))
 
 
 def search_words(config: Config) -> list[str]:

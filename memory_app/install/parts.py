@@ -12,7 +12,7 @@ from memory_tiered.errors import RefusedError
 
 _SKILLS = Path(__file__).parents[1] / "skills"
 _TEMPLATES = Path(__file__).with_name("templates")
-_OUR_HOOK = re.compile(rf"""(?:^|[/\\]){commands.HOOK}(?:\.cmd|\.exe)?['"]? (?:claude|codex|gemini)\b""")
+_OUR_HOOK = re.compile(rf"""(?:^|[/\\]){commands.HOOK}(?:\.cmd|\.exe)?['"]? (?:claude|codex|gemini|copilot|cursor)\b""")
 
 
 class Part(Protocol):
@@ -99,10 +99,13 @@ class Hooks:
             if places := self.places(document, event):
                 document.put((*places[0], "command"), self.command)
             else:
-                group: dict[str, object] = {"matcher": self.matchers[event]} if event in self.matchers else {}
-                group["hooks"] = [{"type": "command", "command": self.command, "timeout": timeout}]
-                document.put(("hooks", event, len(document.items("hooks", event))), group)
+                matcher = {"matcher": self.matchers[event]} if event in self.matchers else {}
+                hook = self._wrapped({"type": "command", "command": self.command, "timeout": timeout})
+                document.put(("hooks", event, len(document.items("hooks", event))), {**matcher, **hook})
         return document.text
+
+    def _wrapped(self, hook: dict[str, object]) -> dict[str, object]:
+        return {"hooks": [hook]}
 
     def remove(self, text: str, before: str) -> str:
         document, original = Document(self.path, text), Document(self.path, before)
@@ -125,6 +128,28 @@ class Hooks:
             for place in range(len(document.items("hooks", event, group, "hooks")))
             if _OUR_HOOK.search(str(document.get("hooks", event, group, "hooks", place, "command")))
         ]
+
+
+class FlatHooks(Hooks):
+    """The form of Copilot CLI and Cursor: an event lists its hooks with no groups, and the file needs a version."""
+
+    def add(self, text: str) -> str:
+        return super().add(self._version().add(text))
+
+    def remove(self, text: str, before: str) -> str:
+        rest = super().remove(text, before)
+        return rest if Document(self.path, rest).get("hooks") else self._version().remove(rest, before)
+
+    def _version(self) -> "Default":
+        return Default(self.path, ("version",), 1, self.label)
+
+    def _wrapped(self, hook: dict[str, object]) -> dict[str, object]:
+        return hook
+
+    @staticmethod
+    def places(document: Document, event: str) -> list[Keys]:
+        places: list[Keys] = [("hooks", event, place) for place in range(len(document.items("hooks", event)))]
+        return [keys for keys in places if _OUR_HOOK.search(str(document.get(*keys, "command")))]
 
 
 @dataclass(frozen=True)

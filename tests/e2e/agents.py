@@ -240,4 +240,20 @@ class OpenCode2(OpenCode):
         )
 
 
-AGENTS = {agent.name: agent for agent in (Claude, Codex, Hermes, Gemini, OpenCode)} | {"opencode2": OpenCode2}
+class Copilot(Agent):
+    name, settings_file = "copilot", ".copilot/settings.json"
+
+    def set_up(self, url):
+        return {
+            "COPILOT_PROVIDER_BASE_URL": f"{url}/v1",
+            "COPILOT_MODEL": "mock-model",
+            "COPILOT_OFFLINE": "true",
+            # Otherwise it would unpack itself into every test's HOME.
+            "COPILOT_PKG_CACHE_HOME": str(self.program.resolve().parents[3] / "cache"),
+        }
+
+    def arguments(self, prompt):
+        return ["--allow-all-tools", "-p", prompt]
+
+
+AGENTS = {agent.name: agent for agent in (Claude, Codex, Hermes, Gemini, OpenCode, Copilot)} | {"opencode2": OpenCode2}

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from memory_tiered.config import AGENT_BACKENDS
 from tests.e2e.agents import AGENTS
 from tests.e2e.installs import MissingToolError, install, tool
 from tests.e2e.mock_model import MockModel
@@ -81,9 +82,9 @@ def start_agent(offline, model, project, tmp_path, monkeypatch):
     return start
 
 
-@pytest.fixture(params=AGENTS)
+@pytest.fixture(params=[name for name, agent in AGENTS.items() if agent.name in AGENT_BACKENDS])
 def agent(request, start_agent):
-    """Each agent in turn, and OpenCode in both versions."""
+    """Each agent that can be a backend, and OpenCode in both versions."""
     return start_agent(request.param)
 
 

@@ -20,6 +20,7 @@ NPM_AGENTS = {
     "gemini": ("@google/gemini-cli", "0.72.0"),
     "opencode": ("opencode-ai", "1.19.5"),
     "opencode2": ("@opencode/cli", "2.2.5"),
+    "copilot": ("@github/copilot", "1.0.102"),
 }
 HERMES_VERSION = "0.19.0"
 TINY_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"

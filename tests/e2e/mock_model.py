@@ -195,6 +195,8 @@ def offered_call(seen, action):
     if isinstance(action, Shell):
         name = next((name for name in seen.tools if name in ("terminal", "bash", "shell")), "run_shell_command")
         return name, {"command": action.command} | ({"description": "Run it"} if name == "bash" else {})
+    if isinstance(action, Write) and "create" in seen.tools:
+        return "create", {"path": action.path, "file_text": action.text}
     if isinstance(action, Write):
         # Each agent is known by its shell tool.
         keys = {"terminal": "path", "shell": "path", "bash": "filePath", "run_shell_command": "file_path"}

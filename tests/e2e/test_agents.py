@@ -1,4 +1,4 @@
-"""One memory for the five real agents, each connected by `install` and talking to the mock model."""
+"""One memory for the real agents, each connected by `install` and talking to the mock model."""
 
 import json
 import os
@@ -88,8 +88,8 @@ def framed(text):
     return "\n".join(re.findall(r"(?s)(?:<|&lt;)memory-tiered(?:>|&gt;)[^`].*?/memory-tiered(?:>|&gt;)", text))
 
 
-def test_a_rule_told_to_hermes_reaches_the_other_four(connect, sent, memory):
-    hermes, *others = (connect(name) for name in ("hermes", "codex", "claude", "gemini", "opencode"))
+def test_a_rule_told_to_hermes_reaches_the_others(connect, sent, memory):
+    hermes, *others = (connect(name) for name in ("hermes", "codex", "claude", "gemini", "opencode", "copilot"))
     sent(hermes, RULE)
     (lesson,) = eventually(lambda: memory("list", "--tier", "L2"))
     assert (lesson["agent"], lesson["origin"]) == ("hermes", "said")
@@ -156,7 +156,7 @@ def test_a_rule_told_to_another_agent_is_learned_when_its_session_ends(name, con
     assert (lesson["agent"], "zephyr" in lesson["text"]) == (agent.name, True)
 
 
-@pytest.mark.parametrize("name", ["claude", "codex", "hermes", "opencode", "opencode2"])
+@pytest.mark.parametrize("name", ["claude", "codex", "hermes", "opencode", "opencode2", "copilot"])
 def test_the_primer_comes_again_after_a_compaction(name, connect, sent, memory, model):
     def fill_the_context(seen):
         seen.tokens = 990_000

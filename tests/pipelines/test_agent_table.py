@@ -39,6 +39,7 @@ MOVES = {
         {"rules": "SOUL.md", "notes": "memories/MEMORY.md", "leftover": "sessions/request_dump_s1_0.json"},
     ),
     "GEMINI_CLI_HOME": ("gemini", "", {"rules": ".gemini/GEMINI.md", "leftover": ".gemini/tmp/{call}/chat.json"}),
+    "COPILOT_HOME": ("copilot", ".copilot", {"rules": "copilot-instructions.md"}),
     "XDG_CONFIG_HOME": ("opencode", ".config", {"rules": "opencode/AGENTS.md"}),
     "XDG_DATA_HOME": ("opencode", ".local/share", {}),
     "XDG_STATE_HOME": ("opencode", ".local/state", {"choice": "opencode/model.json"}),

@@ -19,8 +19,8 @@ _OTHER = "other"
 def command(agents: tuple[str, ...], every: bool, project: str | None, dry_run: bool, as_json: bool) -> None:
     """Connect agents to the memory: the rule, the hooks and the MCP server.
 
-    AGENT is claude, codex, hermes, gemini, opencode, cursor or antigravity. `other` prints the settings for any
-    other MCP client.
+    AGENT is claude, codex, hermes, gemini, opencode, copilot, cursor or antigravity. `other` prints the settings
+    for any other MCP client.
     """
     common.speak()
     if _OTHER in agents:

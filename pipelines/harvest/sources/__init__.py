@@ -7,7 +7,7 @@ from pathlib import Path
 from memory_tiered.config import Config
 from pipelines.agents import LAYOUTS
 from pipelines.harvest.sources import inbox
-from pipelines.harvest.sources.agents import antigravity, claude, codex, cursor, gemini, hermes, opencode
+from pipelines.harvest.sources.agents import antigravity, claude, codex, copilot, cursor, gemini, hermes, opencode
 from pipelines.harvest.sources.base import Problem, Transcript
 
 # Raise this when the readers learn to find more, so that unchanged transcripts are read again.
@@ -21,6 +21,7 @@ _SOURCES = {
     "hermes": hermes.transcripts,
     "gemini": gemini.transcripts,
     "opencode": opencode.transcripts,
+    "copilot": copilot.transcripts,
     "cursor": cursor.transcripts,
     "antigravity": antigravity.transcripts,
     "inbox": inbox.transcripts,

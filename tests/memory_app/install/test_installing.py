@@ -26,6 +26,8 @@ SETTINGS = {
     ".gemini/settings.json": '{\n  // mine\n  "ui": {"theme": "x"},\n}\n',
     ".config/opencode/opencode.jsonc": '{\n  "mcp": {\n    // none yet\n  }\n}\n',
     ".cursor/mcp.json": '{"mcpServers": {"memory-tiered": {"command": "memory-tiered", "env": {"A": "b"}}}}',
+    ".cursor/hooks.json": '{"version": 1, "hooks": {"sessionStart": [{"command": "./mine.sh"}]}}',
+    ".copilot/mcp-config.json": '{"mcpServers": {"docs": {"type": "http", "url": "https://example.com"}}}',
     ".gemini/config/mcp_config.json": "",
 }
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs sh, modes and links")
@@ -48,6 +50,16 @@ def test_twice_is_once_and_uninstall_gives_back_every_byte(name, start, request,
     assert snapshot() == once
     uninstall(name)
     assert snapshot() == before
+
+
+def test_cursors_file_keeps_its_version_for_a_hook_that_was_added_since(install, uninstall, home):
+    install("cursor")
+    file = home / ".cursor/hooks.json"
+    settings = json.loads(file.read_text())
+    settings["hooks"]["sessionStart"].append({"command": "./mine.sh"})
+    file.write_text(json.dumps(settings))
+    uninstall("cursor")
+    assert json.loads(file.read_text()) == {"version": 1, "hooks": {"sessionStart": [{"command": "./mine.sh"}]}}
 
 
 def test_comments_and_line_ends_survive_an_install(settings, install, home):

@@ -21,6 +21,7 @@ GLOBAL_FILES = {
     "hermes": ".hermes/SOUL.md",
     "gemini": ".gemini/GEMINI.md",
     "opencode": ".config/opencode/AGENTS.md",
+    "copilot": ".copilot/copilot-instructions.md",
 }
 
 

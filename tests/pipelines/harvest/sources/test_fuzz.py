@@ -44,7 +44,7 @@ def assert_sound(found):
             assert read_time(message.time) == message.time
 
 
-@pytest.mark.parametrize("name", ["claude", "codex", "codex-0.114", "gemini", *SAMPLES])
+@pytest.mark.parametrize("name", ["claude", "codex", "codex-0.114", "gemini", "copilot", *SAMPLES])
 def test_damaged_lines(name, unpack, read, home, tmp_path):
     agent, chance = name.partition("-")[0], random.Random(name)
     if name in SAMPLES:
