@@ -16,7 +16,7 @@ from memory_tiered.storage.store import Store
 from memory_tiered.text import guard
 from memory_tiered.text.redact import secret_in
 from memory_tiered.text.splitting import title_for
-from obsidian_sync import escaping, note, properties, review
+from obsidian_sync import checkboxes, escaping, note, properties, review
 from obsidian_sync.catalog import REVIEW, Catalog, kind_of
 from obsidian_sync.note import Note
 
@@ -38,8 +38,13 @@ def take(catalog: Catalog, written: Written, found: Note, report: Report) -> boo
     text = found.text if found.text is not None and note.text_digest(found.text) != text_mark else None
     stored = catalog.own.get(page, OwnPart())
     with store.write():
+        # A sealed entry's note is about to go, and nothing in the vault may reach the entry.
+        boxes = checkboxes.changed(store, entry, found.front or "") if entry and not entry.sealed else {}
+        entry = entry and checkboxes.bring_back(store, entry, boxes, report)
         if entry and text is not None and not _take_text(store, entry, text, text_mark, report) and text:
             added.append(f"{catalog.words['not_applied']}\n\n{text}")
+        if entry:
+            checkboxes.apply(store, entry, boxes, report)
         own = reduce(_with_text, added, _own_part(store, stored, found, entry, is_latest=found.mark == written.mark))
         if own != stored:
             catalog.own[page] = vault.save_own_part(store, page, own, catalog.project_names.get(page))

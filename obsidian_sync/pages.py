@@ -14,7 +14,7 @@ from memory_tiered.records.entries import Entry
 from memory_tiered.records.vault import named_page
 from memory_tiered.review import questions
 from memory_tiered.text.categories import category_name
-from obsidian_sync import brief, escaping, note
+from obsidian_sync import brief, checkboxes, escaping, note
 from obsidian_sync.catalog import Catalog, days_of, index_range, key_of, kind_of, week_of
 from obsidian_sync.night_status import last_night, unread
 from obsidian_sync.rendering import Markdown
@@ -78,7 +78,7 @@ def _entry(catalog: Catalog, entry: Entry) -> Page:
         "category": category_name(entry.category, catalog.language) if entry.category else None,
         "origin": entry.origin if weighed else None,
         "sessions": entry.evidence_count if weighed else None,
-        "pinned": entry.pinned or None,
+        **(checkboxes.of(entry) or {"pinned": entry.pinned or None}),
         "expires": date.fromisoformat(entry.expires) if entry.expires else None,
     }
     tags = ["draft" if entry.kind == "draft" else template]

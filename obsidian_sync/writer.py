@@ -166,6 +166,10 @@ class Writer:
         for leftover in self.folder.leftovers:
             (root / leftover).unlink(missing_ok=True)
         (root / self.catalog.words["folders"]["inbox"]).mkdir(exist_ok=True, mode=0o700)
-        untouched = (self.renderer.render(_TABLES, {"w": words_for("vault", code)}).encode() for code in LANGUAGES)
+        untouched = (
+            self.renderer.render(_TABLES, {"w": words_for("vault", code), "released": released}).encode()
+            for code in LANGUAGES
+            for released in (False, True)
+        )
         if self.folder.is_free(_TABLES) or ((root / _TABLES).is_file() and (root / _TABLES).read_bytes() in untouched):
-            write_if_changed(root / _TABLES, self.renderer.render(_TABLES, {}).encode())
+            write_if_changed(root / _TABLES, self.renderer.render(_TABLES, {"released": False}).encode())

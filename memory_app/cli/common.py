@@ -90,6 +90,11 @@ def tell(message: str) -> None:
     say(ours(message))
 
 
+def check_expect(ids: Sequence[str], expect: object) -> None:
+    if expect is not None and len(ids) > 1:
+        raise click.UsageError("--expect goes with a single ID.")
+
+
 def say(text: str = "") -> None:
     click.echo(printable(text))
 
@@ -107,13 +112,13 @@ def print_json(value: object) -> None:
 
 
 def print_table(rows: Sequence[Sequence[object]]) -> None:
-    widths = [max(_columns(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
+    widths = [max(columns(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
     for row in rows:
-        cells = (f"{cell}{' ' * (width - _columns(str(cell)))}" for cell, width in zip(row, widths, strict=True))
+        cells = (f"{cell}{' ' * (width - columns(str(cell)))}" for cell, width in zip(row, widths, strict=True))
         say("  ".join(cells).rstrip())
 
 
-def _columns(text: str) -> int:
+def columns(text: str) -> int:
     """A Chinese character takes two columns of a terminal."""
     return len(text) + sum(unicodedata.east_asian_width(character) in "WF" for character in text)
 

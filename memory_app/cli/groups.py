@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 # A new command goes on one of these lines.
 GROUPS = {
-    "Every day": "search add list brief review status",
+    "Every day": "search show add list brief review status",
     "Set up": "init demo install uninstall model schedule embed",
     "Keep the memory true": "change correct end pin unpin merge feedback answer revert undo forget",
     "Look closer": "why history conflicts entity projects",

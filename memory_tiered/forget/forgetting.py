@@ -11,18 +11,21 @@ from memory_tiered.editing.author import Author
 from memory_tiered.errors import RefusedError
 from memory_tiered.forget import copies, owed, secrets, twins
 from memory_tiered.forget.erasing import erase
-from memory_tiered.forget.planning import keys_of, plan_for_entry, plan_for_project
+from memory_tiered.forget.planning import keys_of, plan_for_entries, plan_for_project
 from memory_tiered.forget.scope import column
 from memory_tiered.storage.store import Store
 
 
 def preview(
-    store: Store, author: Author, id: str | None = None, *, project: str | None = None, expect: int | None = None
+    store: Store, author: Author, *ids: str | None, project: str | None = None, expect: int | None = None
 ) -> Forgetting:
-    """For an entry, a session (by its L1 id or the agent's own), a single turn, or a project. This only reads."""
-    if bool(id) == bool(project):
+    """For entries, sessions (by their L1 ids or the agent's own) and single turns, or a project. This only reads."""
+    named = [each for each in ids if each]
+    if bool(named) == bool(project):
         raise RefusedError("Give either an id or a project to forget.")
-    return plan_for_entry(store, author, id, expect) if id else plan_for_project(store, author, str(project))
+    if named:
+        return plan_for_entries(store, author, named, expect)
+    return plan_for_project(store, author, str(project))
 
 
 def apply(store: Store, plan: Forgetting) -> Forgetting:

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from memory_query.store import VISIBLE
@@ -28,20 +28,28 @@ _MATCHES_SHOWN = 10
 Here = str | None  # the project in which the author works
 
 
-def plan_for_entry(store: Store, author: Author, typed_id: str, expect: int | None) -> Forgetting:
-    wanted, here = typed_id.strip().strip("[]"), store.here(author.folder)
-    if named := sessions.named(store, wanted):
-        wanted = named.entry
-    entry_id, is_turn, _ = wanted.partition(".")
-    if lost.is_lost(store, wanted.upper()) and (plan := _plan_for_lost(store, author, wanted.upper())):
-        return plan
-    entry = entries.look_up(store, entry_id, folder=author.folder)
-    versions.check_version(entry, expect)
-    if not is_turn:
-        return _plan(store, here, {entry.id}, set(), everywhere=entry.tier == "L2")
-    if sessions.turn(store, wanted.upper()) is None:
-        raise NotFoundError(f"There is no turn {wanted}. `memory_query show {entry.id}` lists that session's turns.")
-    return _plan(store, here, set(), {wanted.upper()})
+def plan_for_entries(store: Store, author: Author, typed_ids: Sequence[str], expect: int | None) -> Forgetting:
+    """They are planned together, since what rests on several of them may go with all and with no single one."""
+    chosen, turns = set(), set()
+    for typed_id in typed_ids:
+        wanted = typed_id.strip().strip("[]")
+        if named := sessions.named(store, wanted):
+            wanted = named.entry
+        entry_id, is_turn, _ = wanted.partition(".")
+        if lost.is_lost(store, wanted.upper()) and (plan := _plan_for_lost(store, author, wanted.upper())):
+            if len(typed_ids) > 1:
+                raise RefusedError(f"{wanted.upper()} is only in backups and notes now. Forget it by itself.")
+            return plan
+        entry = entries.look_up(store, entry_id, folder=author.folder)
+        versions.check_version(entry, expect)
+        if is_turn and sessions.turn(store, wanted.upper()) is None:
+            raise NotFoundError(f"There is no turn {wanted}. `memory_query show {entry.id}` lists its session's turns.")
+        if is_turn:
+            turns.add(wanted.upper())
+        else:
+            chosen.add(entry.id)
+    has_lesson = any(each.startswith("L2") for each in chosen)
+    return _plan(store, store.here(author.folder), chosen, turns, everywhere=has_lesson)
 
 
 def _plan_for_lost(store: Store, author: Author, entry_id: str) -> Forgetting | None:

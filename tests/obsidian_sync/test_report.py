@@ -3,19 +3,19 @@
 import pytest
 
 from memory_tiered.records import sessions, versions
-from obsidian_sync import printed_brief
+from obsidian_sync.report import printed
 
 MONDAY, TUESDAY, WEDNESDAY = "2026-05-04", "2026-05-05", "2026-05-06"
 
 
 @pytest.fixture
 def report(world, cli):
-    def printed(day):
+    def of(day):
         cli("harvest")
-        return printed_brief.as_text(world.store, [day])
+        return printed.as_text(world.store, [day])
 
     world.move_to("2026-05-12", hour=9)
-    return printed
+    return of
 
 
 def summed_up(world, title, summary, day, **about):
@@ -40,7 +40,7 @@ def test_with_a_model_a_project_has_done_solved_and_open_in_the_persons_voice(wo
         "Solved:\n\n- The bank call failed without a key; set `BANK_KEY`.\n\n"
         "Still open:\n\n- **Refunds**: Refund by card."
     )
-    assert "Keep amounts in cents" in printed_brief.as_text(world.store, [MONDAY], full=True)
+    assert "Keep amounts in cents" in printed.as_text(world.store, [MONDAY], full=True)
 
 
 @pytest.mark.parametrize(
@@ -107,7 +107,7 @@ def test_what_the_person_put_off_is_carried_over_until_it_is_done(world, report,
 def test_an_item_needs_a_subject_and_must_still_be_open(world, report, said):
     world.talk("one", said, "Wrote the docs.", day=MONDAY, project="blog")
     report(MONDAY)
-    assert printed_brief.as_data(world.store, [MONDAY])["open"] == []
+    assert printed.as_data(world.store, [MONDAY])["open"] == []
 
 
 def test_a_plan_is_closed_by_the_next_session_on_its_subject_and_only_in_its_project(world, report):

@@ -10,7 +10,7 @@ from memory_tiered.errors import RefusedError
 from memory_tiered.records import runs
 from memory_tiered.report import Report
 from memory_tiered.storage.store import Store
-from obsidian_sync import printed_brief
+from obsidian_sync.report import printed
 from pipelines.harvest.stage import harvest
 
 _DAYS_AGO = {"today": 0, "yesterday": 1}
@@ -24,14 +24,14 @@ _DAYS_AGO = {"today": 0, "yesterday": 1}
 def command(when: str, week: bool, full: bool, as_json: bool) -> None:
     """Print today's report so far, or that of DATE."""
     store = common.read_store()
-    days = printed_brief.period(_day(store, when), week=week)
+    days = printed.period(_day(store, when), week=week)
     harvests = runs.stage_runs(store, "harvest")
     if days[0] <= store.today() and not (harvests and days[-1] < harvests[0].night):
         store = _with_new_sessions()
     if as_json:
-        common.print_json(printed_brief.as_data(store, days))
+        common.print_json(printed.as_data(store, days))
     else:
-        common.say(printed_brief.as_text(store, days, full=full))
+        common.say(printed.as_text(store, days, full=full))
 
 
 def _day(store: Store, when: str) -> str:

@@ -21,7 +21,7 @@ _PLACES = 4
 
 
 @click.command("forget")
-@click.argument("entry_id", metavar="[ID]", required=False)
+@click.argument("ids", metavar="[ID...]", nargs=-1)
 @click.option("--project", help="Forget a whole project, given by its name or folder.")
 @click.option("--secrets", "of_secrets", is_flag=True, help="Erase the secrets that an earlier version stored.")
 @click.option("--yes", is_flag=True, help="Erase without asking.")
@@ -29,7 +29,7 @@ _PLACES = 4
 @common.dry_run_option
 @common.json_option
 def command(
-    entry_id: str | None,
+    ids: tuple[str, ...],
     project: str | None,
     of_secrets: bool,
     yes: bool,
@@ -37,14 +37,15 @@ def command(
     dry_run: bool,
     as_json: bool,
 ) -> None:
-    """Erase an entry, a session, a turn, a project or stored secrets for good."""
-    if bool(entry_id) + bool(project) + of_secrets != 1:
+    """Erase entries, sessions, turns, a project or stored secrets for good."""
+    if any(ids) + bool(project) + of_secrets != 1:
         raise click.UsageError("Give either an ID or --project, or --secrets alone.")
+    common.check_expect(ids, expect)
     store = common.read_store(dry_run=dry_run)
     if of_secrets:
         _forget_secrets(store, yes, as_json)
         return
-    plan = forgetting.preview(store, Author(), entry_id, project=project, expect=expect)
+    plan = forgetting.preview(store, Author(), *ids, project=project, expect=expect)
     if not as_json:
         _show(plan)
     if erased := _is_confirmed(store, yes, as_json):
