@@ -25,6 +25,7 @@ class Stage:
     name: str
     run: Callable[[Store, Report], None]
     slot: str  # the key of `schedule` that gives its time
+    is_used: Callable[[Store], bool] = lambda _: True  # one that is not has no report either
 
 
 class NightRunningError(MemoryTieredError):
@@ -64,7 +65,7 @@ def _by_slot(stages: Sequence[Stage]) -> dict[str, list[Stage]]:
 
 def _run_slot(store: Store, slot: str, stages: list[Stage], watch: Watcher) -> list[Report]:
     occurrence = timetable.last_occurrence(store, slot)
-    reports = [_run_stage(store, stage, watch) for stage in stages]
+    reports = [_run_stage(store, stage, watch) for stage in stages if stage.is_used(store)]
     with suppress(StoreError):
         timetable.mark(store, slot, occurrence, done=all(report.outcome == "done" for report in reports))
     return reports

@@ -4,6 +4,7 @@ from cron.runner import Stage
 from memory_app.hook.keeping import keep_given
 from memory_app.refresh import sync
 from memory_tiered.editing.ageing import age
+from memory_tiered.editing.following import has_notes
 from memory_tiered.report import Report
 from memory_tiered.storage.store import Store
 from memory_tiered.transfer.restoring import back_up
@@ -24,7 +25,7 @@ def _harvest(store: Store, report: Report) -> None:
 STAGES = (
     Stage("read edits", read_edits, slot="harvest"),
     Stage("harvest", _harvest, slot="harvest"),
-    Stage("own notes", follow_notes, slot="harvest"),
+    Stage("own notes", follow_notes, slot="harvest", is_used=has_notes),
     Stage("promote", promote, slot="promote"),
     Stage("age", age, slot="promote"),
     Stage("embed", embed, slot="promote"),

@@ -32,6 +32,12 @@ class OwnNote:
     items: Sequence[Item] = ()  # cleaned, and passed by the guard
 
 
+def has_notes(store: Store) -> bool:
+    """Whether a folder is followed, or was until now."""
+    kept = "SELECT 1 FROM note_files UNION ALL SELECT 1 FROM note_statements LIMIT 1"
+    return bool(store.config.notes or store.conn.execute(kept).fetchone())
+
+
 class Follower:
     """One pass over the followed folders. Call `lose` first, and `finish` last."""
 

@@ -39,7 +39,6 @@ def test_the_night_has_one_order():
     order = [
         "read edits",
         "harvest",
-        "own notes",
         "promote",
         "age",
         "embed",
