@@ -15,8 +15,9 @@ END = "<!-- memory-tiered:end -->"
 _BEGIN = re.compile(r"^<!-- memory-tiered:begin(?: (\w+)\.(\w+))?.*\n?", re.MULTILINE)
 _END = re.compile(rf"^[ \t]*{END}", re.MULTILINE)
 _PIN = re.compile(r"^[ \t]*[-*+] \\?\[(L[123]-\d+)\\?\].*\n?", re.MULTILINE)
-# Claude Code and Gemini load the file that an @path names, unless it stands in a code span.
-_IMPORT = re.compile(r"((?<![`\\])`[^`]+`(?!`))|(?<![^\W_])\\*@")
+# Claude Code, Gemini and Copilot load the file that an @path names, unless it stands in a code span.
+_IMPORT = re.compile(r"((?<![`\\])`[^`]+`(?!`))|(?<![^\W_])\\*@([\w~-]*[./])?")
+_ESCAPED_IMPORT = re.compile(r"\\@(?:([\w~-]*)\\(?=[./]))?")
 _PIN_LENGTH = 600
 
 _RULE = """\
@@ -38,8 +39,13 @@ def pin_line(entry_id: str, text: str) -> str:
     """One line that can neither end the block, nor hide text, nor load a file."""
     visible = "".join(letter for letter in text if unicodedata.category(letter) != "Cf")
     line = shorten(visible, _PIN_LENGTH).replace("<!--", "<! --").replace("-->", "-- >")
-    escaped = _IMPORT.sub(lambda found: found[1] or "\\@", line)
+    escaped = _IMPORT.sub(lambda found: found[1] or _escaped_import(found[2] or ""), line)
     return f"- [{entry_id}] {escaped}\n"
+
+
+def _escaped_import(start: str) -> str:
+    """Copilot follows an escaped @ too, so the path's first dot or slash is escaped as well."""
+    return f"\\@{start[:-1]}\\{start[-1]}" if start else "\\@"
 
 
 def rule(config: Config) -> str:
@@ -109,7 +115,7 @@ def mend(text: str, pins: Mapping[str, str], changed: Collection[str]) -> str:
 def pins_in(text: str) -> dict[str, str]:
     """What each pinned entry's line says."""
     lines = _PIN.finditer(text, *_inside(text))
-    return {line[1]: line[0].partition("]")[2].strip().replace("\\@", "@") for line in lines}
+    return {line[1]: _ESCAPED_IMPORT.sub(r"@\1", line[0].partition("]")[2].strip()) for line in lines}
 
 
 def without_pins(text: str) -> str:

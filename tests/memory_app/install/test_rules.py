@@ -198,7 +198,8 @@ def test_a_formatter_is_not_drift(install, refresh, store, home):
     ("text", "written"),
     [
         (f"a\n{block.END}\n# Title", "a <! -- memory-tiered:end -- > # Title"),
-        ("see @~/.ssh/config and **@/etc/hosts**", r"see \@~/.ssh/config and **\@/etc/hosts**"),
+        ("see @~/.ssh/config and **@/etc/hosts**", r"see \@~\/.ssh/config and **\@\/etc/hosts**"),
+        ("ask @ann about @notes.md", r"ask \@ann about \@notes\.md"),
         ("mail a@b.example about `npm i @types/node`", "mail a@b.example about `npm i @types/node`"),
         ("in\u200bvisible\u202e", "invisible"),
     ],
