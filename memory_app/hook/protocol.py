@@ -80,11 +80,10 @@ def _from_copilot(fields: dict[str, str]) -> dict[str, str]:
     """In Claude Code's words. A command that failed is a success, whose text ends with the exit code."""
     output, _, code = fields.get("tool_result.text_result_for_llm", "").rpartition("\n<")
     has_failed = code.endswith(">") and code.partition(" with exit code ")[2][:1] not in ("", "0")
-    command = fields.get("tool_input.command") or fields.get("tool_input.input") or fields.get("tool_input", "")
     return fields | {
         "hook_event_name": "PostToolUseFailure" if has_failed else fields.get("hook_event_name", ""),
         "session_id": fields.get("parent_agent_id") or fields.get("session_id", ""),
-        "tool_input.command": command,
+        "tool_input.command": fields.get("tool_input.command") or fields.get("tool_input", ""),  # a patch
         "tool_input.file_path": fields.get("tool_input.path", ""),
         "error": output,
     }

@@ -58,7 +58,7 @@ def test_copilot_tells_a_failure_only_in_the_text(ending, failed, copilot, wall)
 PATCH = "*** Begin Patch\n*** Update File: db/migrations/1.sql\n*** End Patch"
 
 
-@pytest.mark.parametrize("tool_input", [{"path": "db/migrations/1.sql"}, PATCH, {"input": PATCH}])
+@pytest.mark.parametrize("tool_input", [{"path": "db/migrations/1.sql"}, PATCH])
 def test_copilots_edits(tool_input, copilot, save):
     lesson = save("Never edit db/migrations/ by hand.")
     assert ids(copilot(tool_input)) == [lesson.id]

@@ -46,6 +46,21 @@ def test_a_changed_setting_is_reported_and_not_put_back_unasked(file, content, p
     assert not any(finding.fix for finding in findings)
 
 
+@pytest.mark.parametrize(
+    ("agent", "file", "content", "problem"),
+    [
+        ("copilot", ".copilot/settings.json", '{"disableAllHooks": true}', "disableAllHooks"),
+        ("copilot", ".copilot/hooks/memory-tiered.json", "{}", "does not call us at UserPromptSubmit"),
+        ("cursor", ".cursor/hooks.json", '{"version": 1}', "does not call us at sessionStart"),
+    ],
+)
+def test_hooks_that_copilot_or_cursor_will_not_run(agent, file, content, problem, install, store, write):
+    install(agent)
+    write(file, content)
+    (finding,) = checks(store)
+    assert problem in finding.problem
+
+
 def test_a_file_that_now_hides_the_rule_is_found_and_install_moves_there(install, store, repository, write):
     shop = repository("shop")
     write("shop/AGENTS.md", "Mine.\n")

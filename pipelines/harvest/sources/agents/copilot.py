@@ -20,6 +20,7 @@ _NOISE = (b'{"type":"model.', b'{"type":"system.message"', b'{"type":"hook.start
 _FAMILIES = ("session.", "assistant.", "tool.", "hook.", "subagent.", "permission.", "skill.", "system.", "model.")
 _SHELL_ENDING = re.compile(r"\n?<(?:shellId: \S{1,80} completed|exited) with exit code (-?\d{1,10})>")
 _COMMAND = re.compile(r"/[\w:-]{1,80}(?:\s+|$)")
+_FROM_HOOKS = "Additional guidance from postToolUse hooks:"  # what follows is in a `hook.end` too
 _SHELLS = ("bash", "powershell")
 _ANSWER = re.compile(r"User (?:responded|selected): ")
 
@@ -136,8 +137,10 @@ class _CopilotReader(Reader):
             draft.cancelled(call)
         elif data.get("success") is False:
             draft.finished(call, as_text(error.get("message")), -1)
+        elif is_shell:
+            draft.finished(call, *_shell_result(output))
         else:
-            draft.finished(call, *(_shell_result(output) if is_shell else (output, 0)))
+            draft.finished(call, output.partition(_FROM_HOOKS)[0], 0)
 
 
 def _shell_result(text: str) -> tuple[str, int | None]:
