@@ -14,7 +14,7 @@ from memory_tiered.files import read_text
 from memory_tiered.words import LANGUAGES
 
 AGENTS = ("claude", "codex", "hermes", "gemini", "opencode", "copilot", "cursor", "antigravity")
-SOURCE_AGENTS = (*AGENTS, "inbox")
+SOURCE_AGENTS = (*AGENTS, "openclaw", "pi", "inbox")  # these are harvested, and not installed
 AGENT_BACKENDS = ("claude", "codex", "hermes", "gemini", "opencode")
 BACKENDS = ("none", "auto", *AGENT_BACKENDS, "openai", "command")
 FEWEST_CHARACTERS_PER_CALL = 8000

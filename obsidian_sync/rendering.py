@@ -30,6 +30,7 @@ _AGENT_NAMES = {
     "copilot": "Copilot CLI",
     "cursor": "Cursor",
     "antigravity": "Antigravity",
+    "openclaw": "OpenClaw",
 }
 
 

@@ -197,8 +197,28 @@ ANTIGRAVITY = Layout(
     rules="~/.gemini/GEMINI.md",
     project_rules=("AGENTS.md", "GEMINI.md"),
 )
+OPENCLAW = Layout(
+    "openclaw",
+    "OpenClaw",
+    homes=("$OPENCLAW_STATE_DIR", "$OPENCLAW_HOME/.openclaw", "~/.openclaw", "~/.clawdbot", "~/.moltbot"),
+    transcripts=("agents", "~/.openclaw-*/agents"),
+    shell_sign="OPENCLAW_SHELL",
+)
+PI = Layout(
+    "pi",
+    "pi",
+    homes=("$PI_CODING_AGENT_DIR", "~/.pi/agent"),
+    transcripts=("sessions", "$PI_CODING_AGENT_SESSION_DIR"),
+    shell_sign="PI_CODING_AGENT",
+    rules="AGENTS.md",
+    overrides=("AGENTS.override.md",),
+    project_rules=("AGENTS.override.md", "AGENTS.md", "CLAUDE.md"),
+)
 
-LAYOUTS = {layout.name: layout for layout in (CLAUDE, CODEX, HERMES, GEMINI, OPENCODE, COPILOT, CURSOR, ANTIGRAVITY)}
+LAYOUTS = {
+    layout.name: layout
+    for layout in (CLAUDE, CODEX, HERMES, GEMINI, OPENCODE, COPILOT, CURSOR, ANTIGRAVITY, OPENCLAW, PI)
+}
 _PLACES = [place for layout in LAYOUTS.values() for place in layout.homes + layout.transcripts]
 PLACE_VARIABLES = _variables([*_PLACES, OPENCODE_DATABASE, OPENCODE_RECENT_MODELS])
 

@@ -15,7 +15,7 @@ from memory_app.first_run import survey
 from memory_app.hook import audience
 from memory_app.hook.protocol import HookCall
 from memory_app.install import installer
-from memory_tiered.config import AGENTS, load_config
+from memory_tiered.config import SOURCE_AGENTS, load_config
 from memory_tiered.editing import adding
 from memory_tiered.editing.author import Author
 from memory_tiered.report import Report
@@ -40,6 +40,10 @@ MOVES = {
     ),
     "GEMINI_CLI_HOME": ("gemini", "", {"rules": ".gemini/GEMINI.md", "leftover": ".gemini/tmp/{call}/chat.json"}),
     "COPILOT_HOME": ("copilot", ".copilot", {"rules": "copilot-instructions.md"}),
+    "OPENCLAW_STATE_DIR": ("openclaw", ".openclaw", {}),
+    "OPENCLAW_HOME": ("openclaw", "", {}),
+    "PI_CODING_AGENT_DIR": ("pi", ".pi/agent", {}),
+    "PI_CODING_AGENT_SESSION_DIR": ("pi", ".pi/agent/sessions", {}),
     "XDG_CONFIG_HOME": ("opencode", ".config", {"rules": "opencode/AGENTS.md"}),
     "XDG_DATA_HOME": ("opencode", ".local/share", {}),
     "XDG_STATE_HOME": ("opencode", ".local/state", {"choice": "opencode/model.json"}),
@@ -81,7 +85,7 @@ def call_backend(write, monkeypatch):
 
 
 def test_the_table_has_every_agent_and_this_file_every_variable():
-    assert tuple(LAYOUTS) == AGENTS
+    assert (*LAYOUTS, "inbox") == SOURCE_AGENTS
     assert set(PLACE_VARIABLES) == set(MOVES)
 
 

@@ -71,7 +71,7 @@ def config_keys():
     defaults["sources"] = dict.fromkeys(field.name for field in dataclasses.fields(config.SourceConfig))
     choices = {
         "language": config.LANGUAGES,
-        "sources.agent": (*config.AGENTS, "inbox"),
+        "sources.agent": config.SOURCE_AGENTS,
         "model.backend": config.BACKENDS,
         **dict.fromkeys(["embeddings.backend", "reranker.backend"], ("none", "local", "endpoint")),
     }

@@ -7,7 +7,18 @@ from pathlib import Path
 from memory_tiered.config import Config
 from pipelines.agents import LAYOUTS
 from pipelines.harvest.sources import inbox
-from pipelines.harvest.sources.agents import antigravity, claude, codex, copilot, cursor, gemini, hermes, opencode
+from pipelines.harvest.sources.agents import (
+    antigravity,
+    claude,
+    codex,
+    copilot,
+    cursor,
+    gemini,
+    hermes,
+    openclaw,
+    opencode,
+    pi,
+)
 from pipelines.harvest.sources.base import Problem, Transcript
 
 # Raise this when the readers learn to find more, so that unchanged transcripts are read again.
@@ -24,6 +35,8 @@ _SOURCES = {
     "copilot": copilot.transcripts,
     "cursor": cursor.transcripts,
     "antigravity": antigravity.transcripts,
+    "openclaw": openclaw.transcripts,
+    "pi": pi.transcripts,
     "inbox": inbox.transcripts,
 }
 

@@ -60,6 +60,11 @@ class Branch:
             self.turns -= 1
             self.rewound += self._keys.pop()
 
+    def abandon(self, turns: set[int]) -> None:
+        """Take back these prompts, counted from 1, each with what followed it."""
+        for turn, keys in enumerate(self._keys, self.turns - len(self._keys) + 1):
+            self.rewound += keys if turn in turns else []
+
 
 class Draft:
     """A session being read. A reader fills in `header`, and reports events in the order they happened."""

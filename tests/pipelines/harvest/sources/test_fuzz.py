@@ -44,7 +44,9 @@ def assert_sound(found):
             assert read_time(message.time) == message.time
 
 
-@pytest.mark.parametrize("name", ["claude", "codex", "codex-0.114", "gemini", "copilot", *SAMPLES])
+@pytest.mark.parametrize(
+    "name", ["claude", "codex", "codex-0.114", "gemini", "copilot", "pi", "openclaw-2026.7", *SAMPLES]
+)
 def test_damaged_lines(name, unpack, read, home, tmp_path):
     agent, chance = name.partition("-")[0], random.Random(name)
     if name in SAMPLES:
@@ -73,6 +75,7 @@ def test_damaged_documents(agent, read, home):
     ("name", "table", "columns"),
     [
         ("hermes-compacted", "messages", ["role", "content", "tool_calls", "timestamp", "tool_call_id"]),
+        ("openclaw", "transcript_events", ["event_json", "event_zstd"]),
         ("opencode", "part", ["data"]),
         ("opencode", "message", ["data"]),
     ],
@@ -80,7 +83,12 @@ def test_damaged_documents(agent, read, home):
 def test_damaged_rows(name, table, columns, unpack, find, home):
     chance = random.Random(table)
     for _ in range(15):
-        with closing(sqlite3.connect(next(unpack(name).rglob("*.db")))) as connection, connection:
+        with (
+            closing(
+                sqlite3.connect(next(file for file in unpack(name).rglob("*") if file.suffix in (".db", ".sqlite")))
+            ) as connection,
+            connection,
+        ):
             for column in columns:
                 for row, value in connection.execute(f"SELECT rowid, {column} FROM {table}").fetchall():
                     if str(value).startswith(("{", "[{")):
