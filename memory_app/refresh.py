@@ -1,8 +1,10 @@
 """Bringing the files that are made from the store up to date."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 import obsidian_sync
+from memory_app.detaching import detach
 from memory_app.install import refresh_rules
 from memory_tiered.api_types import Forgetting
 from memory_tiered.errors import MemoryTieredError
@@ -28,6 +30,7 @@ def clear_files(store: Store) -> list[str]:
     """After an erasure. Returns what is out of reach, and whatever else went wrong."""
     report = Report("sync")
     missed = [] if store.dry_run else _write_and_clear(store, report, True)
+    _tell_the_hub(store)
     return [*missed, *report.problems]
 
 
@@ -67,4 +70,12 @@ def refresh(store: Store, report: Report | None = None) -> Report:
     """Call this after each edit. The edit is saved by then, so what goes wrong here is reported and not raised."""
     report = report or Report("sync")
     sync(store, report)
+    _tell_the_hub(store)
     return report
+
+
+def _tell_the_hub(store: Store) -> None:
+    """In the background, so that no edit waits for the network. If this fails, the next tick sends it."""
+    if store.config.syncs_by_itself and not store.dry_run:
+        with suppress(OSError):
+            detach(str(store.config.home), str(store.config.db), "memory_app.sharing")

@@ -37,7 +37,7 @@ def show(conn: sqlite3.Connection, id: str, here: str | None = None) -> dict[str
     row = _row(conn, id.strip(" []").upper(), VISIBLE, here)
     if row["merged_into"]:
         return show(conn, row["merged_into"], here)
-    found = _public(row, f"{_FIELDS} {_DETAILS}")
+    found = _public(row, f"{_FIELDS} {_DETAILS} {'machine' if row.get('machine') else ''}")
     found["evidence"] = [dict(cited) for cited in conn.execute(_EVIDENCE, {"id": row["id"], "here": here})]
     if row["tier"] == "L1":
         found["turns"] = [dict(turn) for turn in conn.execute(_TURNS, (row.get("entry", row["id"]), row.get("n", 0)))]
@@ -58,7 +58,7 @@ def recent(conn: sqlite3.Connection, here: str | None, project: str | None, limi
 
 def entry_lines(entry: dict[str, Any]) -> list[str]:
     """What `show` prints."""
-    facts = [entry[name] for name in ("kind", "origin", "project", "agent", "date") if entry[name]]
+    facts = [entry[name] for name in ("kind", "origin", "project", "agent", "machine", "date") if entry.get(name)]
     facts += [f"version {entry['version']}", f"trust {entry['trust']:.2f}", f"{entry['evidence_count']} session(s)"]
     lines = [f"[{entry['id']}] {one_line(entry['title'])}", one_line(", ".join(facts))]
     notes = {

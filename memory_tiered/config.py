@@ -81,6 +81,8 @@ class Config:
     embeddings: MeaningConfig = MeaningConfig()
     reranker: MeaningConfig = MeaningConfig()
     hermes_shared_chats: bool = False
+    hub_auto_sync: bool = True
+    hub_lends_sessions: bool = False
     seal_stamp: str = field(default="", compare=False)  # of the file that this was read from
     primer: int = 2500  # characters; 0 is off
     notes: tuple[Path, ...] = ()  # folders of the person's own notes
@@ -119,6 +121,15 @@ class Config:
     @property
     def pause_marker(self) -> Path:
         return self.home / "paused"
+
+    @property
+    def hub_link(self) -> Path:
+        """It exists while the store has a hub."""
+        return self.db.with_name(f"{self.db.name}.hub")
+
+    @property
+    def syncs_by_itself(self) -> bool:
+        return self.hub_auto_sync and self.hub_link.exists() and not self.pause_marker.exists()
 
 
 def home_folder(home: str | Path | None = None) -> Path:
@@ -214,7 +225,7 @@ def _readers(home: Path) -> dict[str, Reader]:
         "model": _model,
         "embeddings": _meaning,
         "reranker": _meaning,
-        "hermes_shared_chats": _switch,
+        **dict.fromkeys(("hermes_shared_chats", "hub_auto_sync", "hub_lends_sessions"), _switch),
         "primer": _primer,
         "notes": _list_of(folder_of_notes),
         "share_notes": _list_of(_one_of(("model", "hub"))),

@@ -23,3 +23,7 @@ class RefusedError(MemoryTieredError):
 
 class StaleVersionError(RefusedError):
     """The entry changed after the caller read it."""
+
+
+class HubError(MemoryTieredError):
+    """The hub cannot be used now. The store can, and its changes wait."""

@@ -37,5 +37,8 @@ class Report:
         """Go through `items`, moving the progress bar."""
         for done, item in enumerate(items, 1):
             yield item
-            if self.on_progress:
-                self.on_progress(done, len(items))
+            self.advance(done, len(items))
+
+    def advance(self, done: int, total: int) -> None:
+        if self.on_progress:
+            self.on_progress(done, total)

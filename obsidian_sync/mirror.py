@@ -21,7 +21,7 @@ from memory_tiered.words import LANGUAGES, words_for
 from obsidian_sync import earlier, inbox, intake, note, settings, strays, wording
 from obsidian_sync.catalog import BRIEFS, HOME, REVIEW, Catalog, kind_of
 from obsidian_sync.folder import OFFLOADED, File, Folder, id_in_name, place_of
-from obsidian_sync.night_status import last_night, unread
+from obsidian_sync.night_status import last_night, out_of_step, unread
 
 _READER = "vault"
 _SETTINGS, _STATUS = vault.SETTINGS, "vault.status"
@@ -208,7 +208,7 @@ class _Sync:
         if not store.dry_run:
             earlier.remember(store.config, self.key, has_notes=bool(self.folder.files))
         is_owed = owed.VAULT in owed.read(store).places
-        news = last_night(store), unread(store), exposure.kinds(store)
+        news = last_night(store), unread(store), exposure.kinds(store), out_of_step(store)
         status = hashed(repr(news), *(str(each.id) for each in questions.waiting(store)))
         self.due |= self.written.keys() - self.folder.files.keys()
         same_settings = self.fingerprint == store.state(_SETTINGS)

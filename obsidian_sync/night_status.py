@@ -1,5 +1,6 @@
 """When the last night ran and how it went, in terms that a second night on the same day does not change."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import dropwhile, takewhile
@@ -26,6 +27,15 @@ class Unread:
 
 def unread(store: Store) -> Unread:
     return Unread(len(sessions.awaiting_model(store)), store.config.model.backend != "none")
+
+
+def out_of_step(store: Store) -> Sequence[tuple[str, str, str | None]]:
+    """Each machine that has not been in step with the hub for a day: its name, since when, and why if that is known."""
+    if not store.config.hub_link.exists():
+        return ()
+    from memory_tiered.hub.standing import lags
+
+    return [(lag.machine, lag.since, lag.reason) for lag in lags(store)]
 
 
 def last_night(store: Store) -> Night | None:

@@ -16,7 +16,7 @@ from memory_tiered.review import questions
 from memory_tiered.text.categories import category_name
 from obsidian_sync import brief, checkboxes, escaping, note
 from obsidian_sync.catalog import Catalog, days_of, index_range, key_of, kind_of, week_of
-from obsidian_sync.night_status import last_night, unread
+from obsidian_sync.night_status import last_night, out_of_step, unread
 from obsidian_sync.rendering import Markdown
 
 _TEMPLATES = {"L1": "session", "L2": "lesson", "L3": "principle"}
@@ -75,6 +75,7 @@ def _entry(catalog: Catalog, entry: Entry) -> Page:
         "date": date.fromisoformat(entry.date),
         "project": entry.project,
         "agent": entry.agent,
+        "machine": entry.machine if entry.tier == "L1" and entry.machine else None,
         "category": category_name(entry.category, catalog.language) if entry.category else None,
         "origin": entry.origin if weighed else None,
         "sessions": entry.evidence_count if weighed else None,
@@ -174,6 +175,7 @@ def _home(catalog: Catalog, days: list[str]) -> dict[str, Any]:
     return {
         "night": last_night(catalog.store),
         "unread": unread(catalog.store),
+        "lags": out_of_step(catalog.store),
         "secrets": exposure.kinds(catalog.store),
         "questions": questions.waiting(catalog.store),
         "categories": {page: categories[page] for page in (*categories, *catalog.categories)},

@@ -9,7 +9,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.commands import Command, InProcess
+from tests.support.fleet import Fleet
 from tests.support.paths import BIN
+from tests.support.postgres import Postgres, programs
 from tests.support.searching import Searcher
 from tests.support.turns import turns_of
 from tests.support.world import World
@@ -26,6 +28,8 @@ settings.load_profile("seeded")
 
 # Windows has no usual folders for programs, and the tests need git.
 SYSTEM_PATH = str(Path(shutil.which("git")).parent) if sys.platform == "win32" else os.defpath
+IS_POSTGRES_REQUIRED = bool(os.environ.get("REQUIRE_POSTGRES"))
+NO_POSTGRES = "PostgreSQL's server programs (initdb and postgres) are not installed."
 KEPT_VARIABLES = ("SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP", "TMP", "TMPDIR", "PYTEST_CURRENT_TEST")
 
 
@@ -63,6 +67,26 @@ def timezone(home, monkeypatch):
 
     move("UTC")
     return move
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """A server of this process's own. With REQUIRE_POSTGRES set, having none is a failure."""
+    if not programs():
+        (pytest.fail if IS_POSTGRES_REQUIRED else pytest.skip)(NO_POSTGRES)
+    with closing(Postgres()) as server:
+        yield server
+
+
+@pytest.fixture
+def fleet(postgres, home, monkeypatch):
+    with closing(Fleet(postgres, home, monkeypatch)) as made:
+        yield made
+
+
+def pytest_terminal_summary(terminalreporter):
+    if skipped := [each for each in terminalreporter.stats.get("skipped", ()) if NO_POSTGRES in str(each.longrepr)]:
+        terminalreporter.write_line(f"{len(skipped)} tests of the hub were skipped: {NO_POSTGRES}", yellow=True)
 
 
 @pytest.fixture

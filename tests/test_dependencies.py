@@ -21,7 +21,8 @@ def imported_by(file):
 def test_every_import_is_declared():
     settings = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
     packages = settings["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
-    required = settings["project"]["dependencies"] + settings["project"]["optional-dependencies"]["semantic"]
+    extras = settings["project"]["optional-dependencies"]
+    required = settings["project"]["dependencies"] + extras["semantic"] + extras["hub"]
     # A template runs inside an agent, among that agent's modules.
     files = [file for name in packages for file in (ROOT / name).rglob("*.py") if file.parent.name != "templates"]
     foreign = {name for file in files for name in imported_by(file)} - sys.stdlib_module_names - set(packages)

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 # A new command goes on one of these lines.
 GROUPS = {
     "Every day": "search show add list brief review status",
-    "Set up": "init demo install uninstall model schedule embed",
+    "Set up": "init demo install uninstall model schedule embed hub",
     "Keep the memory true": "change correct end pin unpin merge feedback answer revert undo forget",
     "Look closer": "why history conflicts entity projects",
     "Run the night": "run learn harvest promote sync distill",

@@ -14,6 +14,7 @@ from memory_app.cli import common
 from memory_app.health import secrets
 from memory_app.health.unread import catch_up_advice
 from memory_app.install import commands
+from memory_app.night import with_hub
 from memory_tiered.config import Config
 from memory_tiered.records import entries
 from memory_tiered.report import Report
@@ -27,16 +28,23 @@ _PROBLEMS_SHOWN = 10
 @contextmanager
 def watch(report: Report) -> Iterator[None]:
     """A bar on a terminal, and a plain line in a log."""
+    with progress(report):
+        yield
+    if not sys.stderr.isatty():
+        common.say(common.ours(report.stage) + common.ours(": ") + common.ours(report.outcome))
+
+
+@contextmanager
+def progress(report: Report) -> Iterator[None]:
     if not sys.stderr.isatty():
         yield
-        common.say(common.ours(report.stage) + common.ours(": ") + common.ours(report.outcome))
         return
     from rich.console import Console
     from rich.progress import Progress
 
-    with Progress(console=Console(stderr=True), transient=True) as progress:
-        task = progress.add_task(common.ours(report.stage), total=None)
-        report.on_progress = lambda done, total: progress.update(task, completed=done, total=total)
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(common.ours(report.stage), total=None)
+        report.on_progress = lambda done, total: bar.update(task, completed=done, total=total)
         yield
 
 
@@ -54,7 +62,7 @@ def prepare(store: Store, *, from_hook: bool = False) -> None:
 def run(store: Store, stages: Sequence[Stage], *, quiet: bool = False) -> list[Report]:
     prepare(store)
     with nullcontext() if store.dry_run else night_lock(store.config, _LOCK_WAIT_SECONDS):
-        return run_stages(store, stages, nullcontext if quiet else watch)
+        return run_stages(store, with_hub.around(store, stages), nullcontext if quiet else watch)
 
 
 def records(reports: Sequence[Report], *, dry_run: bool = False) -> list[dict[str, object]]:

@@ -20,6 +20,10 @@ class Dialogue:
         self.language = language
         self.take_defaults = take_defaults
 
+    @staticmethod
+    def is_at_terminal() -> bool:
+        return sys.stdin.isatty()
+
     def text(self, key: str, **values: object) -> str:
         return printable(self.words[key].format(**values))
 

@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from memory_app.findings import Finding
-from memory_app.health import seals
+from memory_app.health import hub, seals
 from memory_app.health.status import night_findings
 from memory_app.install.checks import checks as agent_checks
 from memory_app.night import scheduling
@@ -50,6 +50,7 @@ def examine(store: Store) -> list[Finding]:
         "schedule": scheduling.checks,
         "agents": agent_checks,
         "night": night_findings,
+        "hub": hub.findings,
         "transcripts": _expiring,
     }
     return [finding for subject, check in checks.items() for finding in _guarded(store, subject, check)]
@@ -86,7 +87,7 @@ def _index(store: Store) -> Iterator[Finding]:
 
 def _permissions(store: Store) -> Iterator[Finding]:
     config = store.config
-    for path in (config.home, config.db) if sys.platform != "win32" else ():
+    for path in filter(Path.exists, (config.home, config.db, config.hub_link)) if sys.platform != "win32" else ():
         mode = stat.S_IMODE(path.stat().st_mode)
         private = 0o700 if path.is_dir() else 0o600
         if mode & 0o077 or not os.access(path, os.W_OK):

@@ -10,7 +10,7 @@ from typing import Any
 from cron import job as jobs
 from cron import schedulers, timetable
 from memory_app.findings import Finding
-from memory_app.health import secrets
+from memory_app.health import hub, secrets
 from memory_app.health.unread import catch_up_advice
 from memory_tiered.clock import days_between, to_time
 from memory_tiered.errors import MemoryTieredError
@@ -49,7 +49,9 @@ def status(store: Store) -> dict[str, Any]:
         "catch_up": catch_up_advice(store),
         "usage": _usage(store),
         "reach": usage.reach(store, _ago(store, _USAGE_DAYS)).totals(),
-        "warnings": [f"{finding.problem} {finding.remedy}" for finding in night_findings(store)],
+        "warnings": [
+            f"{finding.problem} {finding.remedy}" for finding in (*night_findings(store), *hub.findings(store))
+        ],
     }
 
 

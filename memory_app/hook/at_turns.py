@@ -13,6 +13,8 @@ def context(conn: sqlite3.Connection, call: HookCall, *, may_read: bool) -> str:
     starts = not call.is_prompt or (call.starts_with_a_prompt and not given.turn)
     if starts and nights.is_overdue(conn):
         background.start_night(call)
+    if starts:
+        background.start_sync(call)
     if not may_read:
         return ""
     news = nights.news(conn) if starts and not given.greeted else ""

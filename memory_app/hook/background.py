@@ -1,7 +1,6 @@
 """Starting work that outlives the hook, and that the agent neither waits for nor kills."""
 
 import os
-import sys
 import time
 
 from memory_app.hook.protocol import HookCall
@@ -33,21 +32,12 @@ def start_sealing(call: HookCall) -> None:
     _detach(call, "memory_app.hook.new_seal")
 
 
-def _detach(call: HookCall, module: str, *arguments: str) -> None:
-    import subprocess  # slow to import, and no prompt needs it
+def start_sync(call: HookCall) -> None:
+    if os.path.exists(f"{call.db}.hub"):
+        _detach(call, "memory_app.sharing")
 
-    if sys.platform == "win32":
-        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
-    else:
-        flags = 0
-    subprocess.Popen(
-        # -EP: no module may come from the person's project, or from its PYTHONPATH.
-        [sys.executable, "-EP", "-c", f"from {module} import main; main()", *arguments],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        cwd=call.home,
-        env={**os.environ, "MEMORY_TIERED_HOME": call.home, "MEMORY_TIERED_DB": call.db},
-        start_new_session=True,
-        creationflags=flags,
-    )
+
+def _detach(call: HookCall, module: str, *arguments: str) -> None:
+    from memory_app.detaching import detach
+
+    detach(call.home, call.db, module, *arguments)

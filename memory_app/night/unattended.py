@@ -6,8 +6,8 @@ from datetime import date
 
 from cron.notify import notify
 from cron.runner import NightRunningError, due_stages, night_lock, run_stages
-from memory_app import logs
-from memory_app.night import probe, stages
+from memory_app import logs, sharing
+from memory_app.night import probe, stages, with_hub
 from memory_tiered.config import Config, home_folder
 from memory_tiered.errors import MemoryTieredError
 from memory_tiered.files import write_if_changed
@@ -26,9 +26,11 @@ def run_due(store: Store, *, scheduled: bool = False) -> list[Report]:
         return []
     try:
         with nullcontext() if store.dry_run else night_lock(config, wait=0):
-            reports = run_stages(store, due_stages(store, stages.STAGES))
+            reports = run_stages(store, with_hub.around(store, due_stages(store, stages.STAGES)))
     except NightRunningError:
         return []
+    if not (reports or store.dry_run) and config.syncs_by_itself:
+        sharing.sync_unattended(store, Report("hub"))
     if not store.dry_run and (problem := _first_failure(reports)):
         _raise_alarm(problem, config.language or system_language())
     return reports

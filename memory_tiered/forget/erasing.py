@@ -16,42 +16,55 @@ _FORGOTTEN = "key IN (SELECT key FROM forgotten)"
 
 def erase(store: Store, keys: Collection[str]) -> bool:
     """Returns whether the store held any of it."""
-    with store.write() as conn:
+    with store.write():
         store.flush()
         _remember(store, keys)
         gone = scope.with_derived(store, column(store, f"SELECT id FROM entries WHERE {_FORGOTTEN}"))
         turns = column(store, f"SELECT id FROM turns WHERE {_FORGOTTEN} OR entry {AMONG}", gone)
-        emptied = _emptied_projects(store, gone)
-        if not (gone or turns or emptied):
-            return False
-        weakened = scope.weakened(store, gone, turns)
-        shortened = scope.sessions_losing(store, gone, turns)
-        words = set(_words_going(store, gone, turns, emptied))
-        texts = scope.wordings(store, gone)
-        commands = set(_sequel_words(store, AMONG, turns))
-        _delete(store, gone, turns, emptied)
-        words |= commands.difference(_sequel_words(store, f"NOT {AMONG}", ()))
+        return _take_out(store, gone, turns, _emptied_projects(store, gone))
 
-        reworded = column(store, f"SELECT entry FROM evidence WHERE entry {AMONG} AND entry {MADE_AT_NIGHT}", weakened)
-        marks = Marks(
-            only_in(words, _first_hand(store, reworded, with_turns=True)),
-            phrases_only_in(texts, _first_hand(store, (), with_turns=False)),
-        )
-        for session_id in shortened:
-            _shorten_session(store, session_id, marks)
-            rewriting.summary(store, session_id, marks)
-        for lesson_id in reworded:
-            rewriting.lesson(store, lesson_id, Marks(marks.words))
-        for principle_id in column(store, f"SELECT id FROM entries WHERE tier = 'L3' AND id {MADE_AT_NIGHT}"):
-            rewriting.principle(store, principle_id, marks, rested_on_it=principle_id in weakened)
-        for entry_id in weakened:
-            evidence.weigh(store, entry_id)
-            evidence.set_flag(store, entry_id, True)
-        _clear_sequels(store, Marks(marks.words))
-        _clear_bookkeeping(store, marks)
-        exposure.renew(store)
+
+def withdraw(store: Store, keys: Collection[str], project_names: Collection[str]) -> bool:
+    """Erase these entries, and those projects if they are then empty. No key is kept, since they may come back."""
+    with store.write():
         store.flush()
-        index.scrub(conn)
+        gone = column(store, f"SELECT id FROM entries WHERE key {AMONG}", keys)
+        in_use = column(store, f"SELECT project FROM entries WHERE id NOT {AMONG}", gone)
+        emptied = [name for name in projects.names(store) if name in project_names and name not in in_use]
+        return _take_out(store, gone, scope.turns_of(store, gone), emptied)
+
+
+def _take_out(store: Store, gone: set[str], turns: set[str], emptied: list[str]) -> bool:
+    if not (gone or turns or emptied):
+        return False
+    weakened = scope.weakened(store, gone, turns)
+    shortened = scope.sessions_losing(store, gone, turns)
+    words = set(_words_going(store, gone, turns, emptied))
+    texts = scope.wordings(store, gone)
+    commands = set(_sequel_words(store, AMONG, turns))
+    _delete(store, gone, turns, emptied)
+    words |= commands.difference(_sequel_words(store, f"NOT {AMONG}", ()))
+
+    reworded = column(store, f"SELECT entry FROM evidence WHERE entry {AMONG} AND entry {MADE_AT_NIGHT}", weakened)
+    marks = Marks(
+        only_in(words, _first_hand(store, reworded, with_turns=True)),
+        phrases_only_in(texts, _first_hand(store, (), with_turns=False)),
+    )
+    for session_id in shortened:
+        _shorten_session(store, session_id, marks)
+        rewriting.summary(store, session_id, marks)
+    for lesson_id in reworded:
+        rewriting.lesson(store, lesson_id, Marks(marks.words))
+    for principle_id in column(store, f"SELECT id FROM entries WHERE tier = 'L3' AND id {MADE_AT_NIGHT}"):
+        rewriting.principle(store, principle_id, marks, rested_on_it=principle_id in weakened)
+    for entry_id in weakened:
+        evidence.weigh(store, entry_id)
+        evidence.set_flag(store, entry_id, True)
+    _clear_sequels(store, Marks(marks.words))
+    _clear_bookkeeping(store, marks)
+    exposure.renew(store)
+    store.flush()
+    index.scrub(store.conn)
     return True
 
 

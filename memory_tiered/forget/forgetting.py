@@ -33,9 +33,12 @@ def apply(store: Store, plan: Forgetting) -> Forgetting:
 
     Call this outside a transaction, or the store's file cannot be compacted.
     """
-    traces = twins.traces_of(store, plan)
-    missed = copies.erase_everywhere(store, partial(_erase, store, keys_of(store, plan), traces), traces)
-    return with_unreached(plan, missed)
+    return with_unreached(plan, erase_keys(store, keys_of(store, plan), twins.traces_of(store, plan)))
+
+
+def erase_keys(store: Store, keys: Collection[str], traces: Collection[str]) -> list[str]:
+    """From the store and its copies. Returns the places that were out of reach."""
+    return copies.erase_everywhere(store, partial(_erase, store, keys, traces), traces)
 
 
 def with_unreached(plan: Forgetting, missed: Collection[str]) -> Forgetting:

@@ -82,3 +82,5 @@ def reserve(store: Store, ids: Iterable[str], spare: int = 0) -> None:
             [*numbers, *((tier, 0) for tier in entries.TIERS if spare)],
         )
         conn.execute("UPDATE counters SET last = last + ?", (spare,))
+        conn.executemany("UPDATE id_ranges SET next = ?2 + 1 WHERE tier = ?1 AND ?2 BETWEEN next AND last", numbers)
+        conn.execute("UPDATE id_ranges SET next = next + ?", (spare,))

@@ -15,6 +15,7 @@ from memory_tiered.forget import copies, lost, scope
 from memory_tiered.forget.marks import only_in, telling, terms
 from memory_tiered.forget.scope import AMONG, AMONG_SECOND, column
 from memory_tiered.records import entries, failures, projects, sessions, versions
+from memory_tiered.storage import machines
 from memory_tiered.storage.store import Store, hashed
 from memory_tiered.text.cleaning import shorten
 from memory_tiered.text.overlap import share_in
@@ -76,6 +77,11 @@ def plan_for_project(store: Store, author: Author, name: str) -> Forgetting:
     if author.actor == "agent" and projects.is_sealed(store, project) and project != here:
         raise RefusedError("That project is sealed. Forget it from inside, or with `memory-tiered forget --project`.")
     return _plan(store, here, project_entries(store, project), set(), project=project)
+
+
+def plan_for_all(store: Store, entry_ids: set[str], turn_ids: set[str]) -> Forgetting:
+    """For what another machine has forgotten."""
+    return _plan(store, None, entry_ids, turn_ids, everywhere=True)
 
 
 def project_entries(store: Store, project: str) -> set[str]:
@@ -221,6 +227,8 @@ def _unreached(store: Store, gone: Collection[str], turns: Collection[str], proj
     if column(store, f"SELECT entry FROM vault_inbox WHERE entry {AMONG}", gone):
         yield "Your own note in the vault's inbox, from which it was taken."
     yield from copies.set_aside(store.config)
+    if others := machines.others(store):
+        yield f"The machines that have not heard yet: {', '.join(others)}. Each erases it when it next syncs."
     if store.config.model.backend != "none":
         yield f"Whatever the model backend ({store.config.model.backend}) has kept of its requests."
     if project:
@@ -228,7 +236,7 @@ def _unreached(store: Store, gone: Collection[str], turns: Collection[str], proj
     yield "Exports, and copies of the store or the vault that you, git or a sync tool made."
 
 
-def keys_of(store: Store, plan: Forgetting) -> set[str]:
+def keys_of(store: Store, plan: Forgetting, *, with_walls: bool = True) -> set[str]:
     """All that is kept of what goes: enough to know it again, in a transcript, an import or an older copy."""
     gone = [each.id for each in plan.entries]
     keys = column(
@@ -246,10 +254,11 @@ def keys_of(store: Store, plan: Forgetting) -> set[str]:
     )
     keys |= {entries.principle_key(lesson_key) for lesson_key in left}
     # And it would make a wall again from the next time that it is hit.
-    for lesson in () if plan.project else entries.with_ids(store, gone):
+    for lesson in entries.with_ids(store, gone) if with_walls and not plan.project else ():
         keys |= {failures.wall_key(each.partition(":")[2]) for each in lesson.triggers if each.startswith("error:")}
     noted = column(store, f"SELECT text FROM versions WHERE entry {AMONG} AND kind = '{entries.NOTE}'", gone)
-    return keys | passages.keys_for(noted) | project_keys(store, plan.project)
+    shared = column(store, f"SELECT key FROM projects WHERE key NOTNULL AND name {AMONG}", [plan.project or ""])
+    return keys | passages.keys_for(noted) | shared | project_keys(store, plan.project)
 
 
 def project_keys(store: Store, project: str | None) -> set[str]:

@@ -1,6 +1,7 @@
 """Taking a forgotten text out of the entries that the night derived from it. Their past is rewritten too."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 
 from memory_tiered.forget.marks import Marks
@@ -13,7 +14,7 @@ from memory_tiered.text.splitting import title_for
 from memory_tiered.transcript import Summary
 
 GAP = "(forgotten)"
-_WORDING = "title, text, category, applies, short, tags, keywords, triggers"
+WORDING = ("title", "text", "category", "applies", "short", "tags", "keywords", "triggers")
 
 
 def summary(store: Store, entry_id: str, marks: Marks) -> None:
@@ -89,21 +90,14 @@ def _cut(version: Version, marks: Marks) -> Version:
 
 def _overwrite(store: Store, version: Version) -> None:
     lists = (json.dumps(words, ensure_ascii=False) for words in (version.tags, version.keywords, version.triggers))
-    values = (
-        version.title,
-        version.text,
-        version.category,
-        version.applies,
-        version.short,
-        *lists,
-        version.entry,
-        version.version,
-    )
-    new = "(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)"
+    texts = (version.title, version.text, version.category, version.applies, version.short)
+    set_wording(store, version.entry, version.version, [*texts, *lists])
+
+
+def set_wording(store: Store, entry_id: str, number: int, values: Sequence[str]) -> None:
+    """Change a version in place. The values are those of the columns WORDING."""
+    old, new = f"({', '.join(WORDING)})", "(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)"
     for table, name in (("versions", "entry"), ("entries", "id")):
-        changed = store.conn.execute(
-            f"UPDATE {table} SET ({_WORDING}) = {new} WHERE {name} = ?9 AND version = ?10 AND ({_WORDING}) != {new}",
-            values,
-        )
-        if changed.rowcount:
-            store.touch(version.entry)
+        statement = f"UPDATE {table} SET {old} = {new} WHERE {name} = ?9 AND version = ?10 AND {old} != {new}"
+        if store.conn.execute(statement, (*values, entry_id, number)).rowcount:
+            store.touch(entry_id)

@@ -9,6 +9,7 @@ from memory_tiered.clock import local_day
 from memory_tiered.prose.summary import summarise
 from memory_tiered.records import entries, evidence, sessions, versions
 from memory_tiered.records.entries import Content
+from memory_tiered.storage import machines
 from memory_tiered.storage.store import Store, hashed
 from memory_tiered.text.cleaning import clean, one_line
 from memory_tiered.transcript import Message, Recall, Session, Turn
@@ -159,10 +160,10 @@ def _joined(stored: Sequence[str], new: Sequence[str]) -> list[str]:
 
 def add_recalls(store: Store, entry_id: str, agent: str, recalls: Sequence[Recall]) -> None:
     for recall in recalls:
-        key = hashed("recall", agent, recall.key)
+        key, shown = hashed("recall", agent, recall.key), machines.present_ids(store, recall.entries, recall.time)
         store.conn.execute(
             "INSERT OR IGNORE INTO recalls SELECT ?1, ?2, ?3, ?4, ?5 WHERE ?1 NOT IN (SELECT key FROM forgotten)",
-            (key, entry_id, recall.time, recall.query and clean(recall.query), json.dumps(recall.entries)),
+            (key, entry_id, recall.time, recall.query and clean(recall.query), json.dumps(shown)),
         )
 
 

@@ -72,6 +72,7 @@ class Entry(Content):
     strength: float
     flagged: bool
     sealed: bool
+    machine: str = ""  # where it was made, once a hub has it
 
     def visible_from(self, here: str | None) -> bool:
         """What `VISIBLE` asks in SQL, for an entry that is already in hand."""
@@ -87,6 +88,9 @@ class Version(Content):
     recorded: str
     night: str | None
     until: str | None
+    machine: str = ""
+    mark: str = ""
+    rewritten: int = 0
 
 
 def principle_key(lesson_key: str) -> str:

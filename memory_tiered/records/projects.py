@@ -107,13 +107,21 @@ def covers(store: Store, patterns: Iterable[str], folders: Iterable[str], projec
     patterns, folders = tuple(patterns), tuple(folders)
     if not patterns:
         return False
+    called = [*filter(None, [project]), *former_names(store, project)]
+    if not folders and _is_placed(store, project):  # on another machine, so a folder of that name here is not it
+        return any(places.names_match(patterns, name) for name in called)
     if places.covers(patterns, folders, project):
         return True
-    called = [*filter(None, [project]), *former_names(store, project)]
     # Where only a tool's worktrees are known, the name alone can tell that a pattern means their checkout.
     if all((tree := places.worktree_around(folder)) and not tree.main for folder in folders):
         return any(places.covers(patterns, (), name) for name in called)
     return any(places.names_match(patterns, name) for name in called)
+
+
+def _is_placed(store: Store, project: str | None) -> bool:
+    """Whether some machine of the hub has a folder for it."""
+    found = store.conn.execute("SELECT * FROM projects WHERE name = ?", (project,)).fetchone()
+    return bool(found) and dict(found).get("first_commit") is not None  # search also reads format 1
 
 
 def is_path(name: str) -> bool:
@@ -258,7 +266,11 @@ def expect_worktrees(store: Store, project: str, roots: Iterable[str]) -> None:
 
 
 def _free_name(store: Store, place: Place) -> str:
-    return next(name for name in _names_for(place) if not ((known := by_name(store, name)) and roots(store, known)))
+    def is_taken(name: str) -> bool:
+        known = by_name(store, name)
+        return bool(known and (roots(store, known) or _is_placed(store, known)))
+
+    return next(name for name in _names_for(place) if not is_taken(name))
 
 
 def _names_for(place: Place) -> Iterator[str]:
@@ -293,6 +305,11 @@ def hand_over(store: Store, old: str, new: str) -> None:
         for table in ("versions", "project_roots", "project_globs", "former_names", "questions"):
             conn.execute(f"UPDATE OR IGNORE {table} SET project = ? WHERE project = ?", (new, old))
         vault.move_project_page(store, old, new)
+        conn.execute(
+            "UPDATE projects SET (key, first_commit) = (SELECT coalesce(projects.key, o.key),"
+            " coalesce(projects.first_commit, o.first_commit) FROM projects o WHERE o.name = ?) WHERE name = ?",
+            (old, new),
+        )
         conn.execute("DELETE FROM projects WHERE name = ?", (old,))
         add_former_name(store, old, new)
 

@@ -12,6 +12,7 @@ from memory_tiered.records import entries, evidence, moved, projects, versions
 from memory_tiered.storage.store import Store, hashed
 
 _OWN_HOME = "own"
+_OTHER_MACHINE = "hub"  # it holds a seal as a home does
 _LIFTED = "seal.lifted"
 
 
@@ -206,6 +207,32 @@ def passing_seal(store: Store, old: str, new: str) -> Iterator[None]:
         _set_holders(store, new, homes)
         _withdraw_lessons(store)
     _seal_if_covered(store, new)
+
+
+def follow_hub(store: Store, project: str, *, is_sealed: bool) -> None:
+    """Put in force the seal that another machine has set, or lift it."""
+    holders = _holders(store, project)
+    if is_sealed != (_OTHER_MACHINE in holders):
+        _set_holders(store, project, holders ^ {_OTHER_MACHINE})
+        _withdraw_lessons(store)
+
+
+def cover_arrivals(store: Store) -> None:
+    """Another machine may have drawn shared lessons from a project before it heard of the seal."""
+    if store.conn.execute("SELECT 1 FROM projects WHERE sealed").fetchone():
+        with store.write():
+            _withdraw_lessons(store)
+
+
+def take_over_from_hub(store: Store) -> None:
+    """Once the hub is left, nothing could lift the other machines' seals. They stay, as this home's."""
+    for name in projects.names(store):
+        if _OTHER_MACHINE in (holders := _holders(store, name)):
+            _set_holders(store, name, holders - {_OTHER_MACHINE} | {home_of(store)})
+
+
+def is_sealed_here(store: Store, project: str) -> bool:
+    return bool(_holders(store, project) - {_OTHER_MACHINE})
 
 
 def unlisted_seals(store: Store) -> list[str]:

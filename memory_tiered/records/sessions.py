@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from memory_tiered.records import exposure, projects
+from memory_tiered.storage import machines
 from memory_tiered.storage.store import Store, hashed
 from memory_tiered.transcript import Turn
 
@@ -35,6 +36,7 @@ class StoredSession:
     failures: int
     project: str | None
     sealed: bool
+    lent: bool | None = None  # for another machine's session: whether that one lets our model read it
 
 
 def session_key(agent: str, session_id: str) -> str:
@@ -62,7 +64,8 @@ def session_of(turn_id: str) -> str:
 def _select(store: Store, where: str = "1", parameters: Iterable[object] = ()) -> list[StoredSession]:
     """Sessions that meet an SQL condition on the fields of StoredSession, oldest first."""
     rows = store.conn.execute(
-        "SELECT * FROM (SELECT s.*, e.project, coalesce(p.sealed, 0) AS sealed FROM sessions s"
+        "SELECT * FROM (SELECT s.*, e.project, coalesce(p.sealed, 0) AS sealed,"
+        f" (SELECT lends FROM machines WHERE name = e.machine AND name {machines.ELSEWHERE}) AS lent FROM sessions s"
         " JOIN entries e ON e.id = s.entry LEFT JOIN projects p ON p.name = e.project)"
         f" WHERE {where} ORDER BY started, agent, session",
         tuple(parameters),
@@ -98,7 +101,7 @@ def count(store: Store) -> int:
 
 
 def awaiting_extraction(store: Store) -> list[StoredSession]:
-    return _select(store, "extracted < revision")
+    return _select(store, "extracted < revision AND lent IS NULL")
 
 
 def awaiting_model(store: Store) -> list[StoredSession]:
@@ -107,6 +110,8 @@ def awaiting_model(store: Store) -> list[StoredSession]:
 
 
 def may_leave(store: Store, session: StoredSession) -> bool:
+    if session.lent is not None and (store.is_cut_off or not session.lent):
+        return False
     return projects.may_leave(store, session.project, session.folder) and not exposure.holds_one(store, session.entry)
 
 

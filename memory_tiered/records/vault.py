@@ -102,6 +102,12 @@ def look_again(store: Store) -> None:
         store.set_state(SETTINGS, "")
 
 
+def note_changed_elsewhere(store: Store, page: str) -> None:
+    """The person's part of a page has come from another machine. An edit of the note here is now added to it."""
+    store.conn.execute("UPDATE vault_files SET mark = '' WHERE page = ?", (page,))
+    store.set_state(SETTINGS, "")
+
+
 def pages_linking_to(store: Store, targets: Collection[str]) -> set[str]:
     rows = store.conn.execute(
         "SELECT page FROM vault_links WHERE target IN (SELECT value FROM json_each(?))", (json.dumps(list(targets)),)

@@ -8,6 +8,7 @@ from typing import Any
 from memory_tiered.errors import RefusedError, StaleVersionError
 from memory_tiered.records import entries, evidence
 from memory_tiered.records.entries import CONTENT_FIELDS, NIGHT_ACTORS, Action, Actor, Content, Entry, content_of
+from memory_tiered.storage import machines
 from memory_tiered.storage.store import Store
 from memory_tiered.text.cleaning import clean, one_line
 from memory_tiered.text.splitting import title_for
@@ -28,7 +29,7 @@ def create(
 ) -> Entry:
     """`number` is only for an entry that was lost, and gets its own id back."""
     with store.write() as conn:
-        number = number or _next_number(store, tier)
+        number = number or machines.next_number(store, tier)
         entry_id = f"{tier}-{number}"
         identity = {"id": entry_id, "key": key or uuid.uuid4().hex, "tier": tier, "number": number}
         conn.execute(
@@ -37,11 +38,6 @@ def create(
             _row(_cleaned(content)) | identity | {"agent": agent and one_line(clean(agent)), "actor": actor},
         )
         return _record(store, entry_id, "add")
-
-
-def _next_number(store: Store, tier: str) -> int:
-    store.conn.execute("INSERT INTO counters VALUES (?, 1) ON CONFLICT (tier) DO UPDATE SET last = last + 1", (tier,))
-    return int(store.conn.execute("SELECT last FROM counters WHERE tier = ?", (tier,)).fetchone()[0])
 
 
 def revise(

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 
 from memory_tiered.clock import local_day
-from memory_tiered.editing import adding, edits
+from memory_tiered.editing import adding, arranging, edits
 from memory_tiered.editing.author import Author
 from memory_tiered.errors import RefusedError
 from memory_tiered.forget import forgetting
@@ -73,13 +73,13 @@ def _effect(doubt: Doubt, answer: str, text: str) -> str:
 
 def _carry_out(store: Store, author: Author, doubt: Doubt, effect: str, text: str) -> None:
     if effect == "end_project":
-        for lesson in questions.lessons_of(store, doubt.project):
-            if not lesson.pinned:
-                edits.end(store, author, lesson.id)
+        _end_project(store, author, doubt.project)
     elif effect in ("save", "save_text"):
         _save_fact(store, author, doubt, text or doubt.detail["text"])
     elif effect == "bring_back":
         offering.bring_back(store, author, doubt.detail)
+    elif effect == "merge_projects":
+        arranging.merge(store, str(doubt.project), doubt.detail["with"])
     elif effect == "release":
         _release(store, author, doubt.entries[0])
     elif effect == "merge":
@@ -90,6 +90,12 @@ def _carry_out(store: Store, author: Author, doubt: Doubt, effect: str, text: st
         _edit(store, author, doubt.entry, effect, text or doubt.detail.get("text", ""), since)
         if doubt.other and effect in ("end_other", "change_both"):
             edits.end(store, author, doubt.other.id, since=since)
+
+
+def _end_project(store: Store, author: Author, project: str | None) -> None:
+    for lesson in questions.lessons_of(store, project):
+        if not lesson.pinned:
+            edits.end(store, author, lesson.id)
 
 
 def _day_of_change(store: Store, doubt: Doubt) -> str:
@@ -117,7 +123,7 @@ def _edit(store: Store, author: Author, entry: Entry, effect: str, text: str, si
         case "retract":
             # With its date left alone, the text is never given as the past.
             versions.revise(store, entry.id, "end", author.actor, status="ended", pinned=False)
-        case "change" | "change_both" | "take_note":
+        case "change" | "change_both" | "take_note" | "take_other":
             edits.change(store, author, entry.id, text, since=since)
 
 

@@ -6,6 +6,8 @@ ALWAYS = {"later": "later", "never": "never"}
 
 KINDS = {
     "edit_clash": {"yes": "take_note", "no": "unflag", **_EDITS},
+    "two_wordings": {"yes": "take_other", "no": "nothing", **_EDITS},
+    "same_project": {"yes": "merge_projects", "no": "nothing"},
     "lost": {"yes": "bring_back", "no": "leave_out", "forget": "forget"},
     "conflict": {"yes": "end_other", "no": "keep_both", **_EDITS, "outdated": "end_first", "changed": "change_both"},
     "same": {"yes": "merge", "no": "keep_both", **_EDITS, "changed": "change_both"},

@@ -152,14 +152,14 @@ def renew(store: Store) -> None:
     """File again, for the present versions, what the review could not find for itself and still stands."""
     with store.write() as conn:
         stale = conn.execute(
-            "SELECT * FROM questions WHERE status = 'open' AND kind IN ('conflict', 'edit_clash')"
+            "SELECT * FROM questions WHERE status = 'open' AND kind IN ('conflict', 'edit_clash', 'two_wordings')"
             " AND not_before <= ? AND id NOT IN (SELECT id FROM open_questions)",
             [store.today()],
         ).fetchall()
         for row in stale:
             doubt = doubt_of(store, row)
             conn.execute("DELETE FROM questions WHERE id = ?", [row["id"]])
-            stands = doubt.key == row["key"] or doubt.kind == "edit_clash"
+            stands = doubt.key == row["key"] or doubt.kind != "conflict"
             if stands and all(each.status == "current" for each in doubt.entries):
                 file(store, doubt)
 

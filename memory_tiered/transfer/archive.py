@@ -34,6 +34,7 @@ TABLES = (
 LEFT_OUT = (
     "state", "offers", "changes", "wordings", "transcripts", "stage_runs", "vault_files", "vault_links",
     "sqlite_sequence", "index_*", "vectors", "proposal_vectors", "translations", "note_files", "exposed",
+    "machines", "id_blocks", "id_ranges", "former_ids", "shared_seals", "hub_*",
 )  # fmt: skip
 
 _PROSE = ("title", "text", "quote", "applies", "short")

@@ -17,7 +17,7 @@ from memory_tiered.storage import backups, database, migrations
 from memory_tiered.storage.store import Store
 
 # These describe the world outside the store as it is now, so they are not rolled back with it.
-_CARRIED_TABLES = ("counters", "vault_files", "vault_links", "vault_inbox")
+_CARRIED_TABLES = ("counters", "id_ranges", "vault_files", "vault_links", "vault_inbox")
 _BACKED_UP = "backup.day"
 _UNSEEN_IDS = 1000  # left out in each tier, when neither the store nor the vault tells how many were given out
 

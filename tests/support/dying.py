@@ -1,4 +1,4 @@
-"""Runs a night and kills it: python dying.py STEP. With 0 it lives, and prints how many steps it took.
+"""Runs a night or a command, and kills it: python dying.py STEP [WORD...]. With 0 it lives, and prints its steps.
 
 A step is an SQL statement that writes, or a change to a file. Counting steps and not seconds picks the same moments on
 a busy machine, and wastes none on start-up. The kill comes a little after its step, so it can land inside a commit.
@@ -36,5 +36,5 @@ def traced(*args, **options):
 
 sqlite3.connect = traced
 sys.addaudithook(lambda event, _: event in ("os.rename", "os.remove", "subprocess.Popen") and step())
-cli(["run", "--json"], standalone_mode=False)
+cli(sys.argv[2:] or ["run", "--json"], standalone_mode=False)
 print(next(steps) - 1, file=sys.stderr)

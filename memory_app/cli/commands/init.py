@@ -19,7 +19,7 @@ from memory_tiered import opening
 from memory_tiered.config import BACKENDS
 from memory_tiered.editing import importing
 from memory_tiered.editing.author import Author
-from memory_tiered.errors import RefusedError
+from memory_tiered.errors import HubError, RefusedError
 from memory_tiered.lookup.showing import search
 from memory_tiered.records import entries
 from memory_tiered.report import Report
@@ -50,6 +50,7 @@ def command(yes: bool, model: str | None, language: str | None, dry_run: bool) -
     store = click.get_current_context().with_resource(opening.for_writing(config, create=True, dry_run=dry_run))
     if choice and not dry_run:
         model_choice.put_in_force(talk, config, choice)
+    _offer_hub(talk, store)
     _offer_imports(talk, store)
     _offer_installs(talk, store)
     talk.say("night")
@@ -59,6 +60,24 @@ def command(yes: bool, model: str | None, language: str | None, dry_run: bool) -
     _offer_schedule(talk, store)
     _show_first_search(talk, store)
     running.exit_if_failed(reports)
+
+
+def _offer_hub(talk: Dialogue, store: Store) -> None:
+    """Before the imports and the night, so that nothing has to be renumbered."""
+    if store.config.hub_link.exists():
+        return
+    if talk.take_defaults or not talk.is_at_terminal():  # a script's answers must stay with the questions that it knows
+        talk.say("join_later")
+        return
+    is_wanted = talk.agrees("has_hub", "n")
+    while is_wanted and (code := talk.ask("join", hidden=True)):
+        from memory_app.cli.commands import hub
+
+        try:
+            hub.join_with(code, yes=False, dry_run=store.dry_run)
+            return
+        except (HubError, RefusedError) as error:
+            common.warn(str(error))
 
 
 def _offer_imports(talk: Dialogue, store: Store) -> None:

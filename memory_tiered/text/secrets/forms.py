@@ -34,6 +34,7 @@ class _Form:
 # The clue of each of these stands in a long stretch without spaces, and few words are that long.
 _TOKENS = (
     _Form("API key", ("sk-",), r"sk-(?<![A-Za-z0-9]sk-)(?=[\w-]{0,80}[0-9A-Z])[A-Za-z0-9_-]{20,}"),
+    _Form("join code", ("mthub",), r"mthub\d{1,3}_[A-Za-z0-9_-]{20,}+(?:\r?\n[A-Za-z0-9_-]{20,}+)*+"),
     _Form("Stripe key", ("_live_", "_test_", "whsec_"), r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}"),
     _Form(
         "GitHub token",

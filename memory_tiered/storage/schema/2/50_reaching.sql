@@ -35,7 +35,11 @@ CREATE INDEX index_triggers_by_entry ON index_triggers (entry);
 CREATE VIEW reaching AS
 SELECT e.*, coalesce((SELECT sealed FROM projects WHERE name = e.project), 0) AS sealed FROM entries e
 WHERE status = 'current' AND date('now', 'localtime') < coalesce(expires, 'never')
-  AND NOT EXISTS (SELECT 1 FROM holds WHERE entry = e.id AND NOT confirmed);
+  AND NOT EXISTS (SELECT 1 FROM holds WHERE entry = e.id AND NOT confirmed)
+  -- A wall of no project is about a machine and its tools. It is not given where it was never hit.
+  AND NOT (machine != '' AND project IS NULL AND origin = 'observed' AND NOT pinned AND instr(triggers, '"error:')
+           AND (SELECT min(s.machine IN (SELECT name FROM machines WHERE NOT own)) FROM evidence v
+                JOIN turns t ON t.id = v.turn JOIN entries s ON s.id = t.entry WHERE v.entry = e.id) IS 1);
 
 -- A primer from top to bottom: its frame, and the heading of each section with the most entries that it takes.
 CREATE VIEW primer_frame AS
