@@ -14,10 +14,11 @@ from memory_tiered.records.entries import Entry
 from memory_tiered.records.vault import named_page
 from memory_tiered.review import questions
 from memory_tiered.text.categories import category_name
-from obsidian_sync import brief, checkboxes, escaping, note
+from obsidian_sync import checkboxes, escaping, note
 from obsidian_sync.catalog import Catalog, days_of, index_range, key_of, kind_of, week_of
 from obsidian_sync.night_status import last_night, out_of_step, unread
 from obsidian_sync.rendering import Markdown
+from obsidian_sync.report import brief
 
 _TEMPLATES = {"L1": "session", "L2": "lesson", "L3": "principle"}
 # How many of each a page shows. The index pages list every entry.

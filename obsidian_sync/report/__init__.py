@@ -1,1 +1,1 @@
-"""The report at the top of a brief: for each project or subject, what was done, solved and left open."""
+"""A brief, and the report at its top: for each project or subject, what was done, solved and left open."""

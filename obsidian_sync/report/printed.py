@@ -5,9 +5,9 @@ from typing import Any
 
 from memory_tiered.lookup.showing import record
 from memory_tiered.storage.store import Store
-from obsidian_sync import brief
 from obsidian_sync.catalog import Catalog, days_of, week_of
 from obsidian_sync.rendering import Renderer
+from obsidian_sync.report import brief
 from obsidian_sync.report.sections import ReportSection
 from obsidian_sync.wording import vault_language
 

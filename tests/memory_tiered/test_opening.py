@@ -13,7 +13,7 @@ from tests.support.tools import call_tool, reading_tools
 READING = [
     *("list", "history L2-1", "conflicts", "entity", "entity Postgres", "entity L2-1", "review", "status", "doctor"),
     *("brief", "brief --week", "why", "search noon", "export", "export --format archive", "backup --list"),
-    *("schedule", "schedule show", "forget L2-1", "audience", "model"),
+    *("schedule", "schedule show", "forget L2-1", "audience", "model", "show L2-1"),
 ]
 WRITING = {
     *("add", "answer", "change", "correct", "demo", "distill", "embed", "end", "feedback", "harvest", "import", "init"),
