@@ -106,16 +106,16 @@ def print_closing(store: Store) -> None:
         f" Principles and draft themes (L3): {held.get('L3', 0):,}."
     )
     if notes := entries.count_notes(store):
-        common.say(f"Passages from your own notes: {notes:,}.")
-    common.tell(f"Search it: {search_command(store.config)}")
+        common.tell(f"Passages from your own notes: {notes:,}")
+    common.tell(f"Search it: {_search_command(store.config)} {common.ours('KEYWORD')}")
     common.tell(how_to_open(store.config))
     for finding in secrets.findings(store):
         common.print_problem(f"{finding.problem} {finding.remedy}")
 
 
-def search_command(config: Config) -> str:
+def _search_command(config: Config) -> str:
     python, script, *other_store = commands.search_words(config)
-    return commands.shell_line(python, script, "search", *other_store, "KEYWORD")
+    return commands.shell_line(python, script, "search", *other_store)
 
 
 def exit_if_failed(reports: Sequence[Report]) -> None:

@@ -9,6 +9,7 @@ import click
 from memory_tiered.errors import RefusedError
 from memory_tiered.text.cleaning import printable
 from memory_tiered.words import words_for
+from memory_tiered.words.sentences import translated
 
 _YES = ("y", "yes", "д", "да", "是", "好", "要")
 _NO = ("n", "no", "н", "нет", "否", "不", "不要")
@@ -35,7 +36,9 @@ class Dialogue:
             return default
         try:
             question, hide = self.text(key, **values), hidden and sys.stdin.isatty()
-            return str(click.prompt(question, default=default, show_default=bool(default), hide_input=hide)).strip()
+            colon = translated(": ", self.language)
+            typed = click.prompt(question, default, hide, prompt_suffix=colon, show_default=bool(default))
+            return str(typed).strip()
         except click.Abort:
             if sys.stdin.isatty():
                 raise

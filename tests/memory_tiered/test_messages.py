@@ -17,7 +17,7 @@ KEYS = [key for section in words_for("messages", "zh").values() for key in secti
 # Every sentence in these files is shown by `init`, `status`, `doctor` or the night's table.
 SHOWN = re.compile(
     r"memory_app/(health/|install/(checks|agents/(?!base))|night/scheduling"
-    r"|cli/(running|outcomes|commands/(init|status|doctor|run|demo))\.)"
+    r"|cli/(running|outcomes|commands/(init|status|doctor|run|demo|review))\.)"
 )
 NOT_MESSAGES = {"Review.md: X", "You are Hermes Agent, a helpful and direct AI assistant."}
 SHOWING_CALLS = ("Finding", "problem", "Stage", "ours", "tell", "print_problem")
@@ -80,6 +80,19 @@ def test_no_translation_outlives_its_english():
     ).replace("_", " ")
     runs = {key: re.findall(r"[A-Za-z]+(?: [A-Za-z]+){2,}", re.sub(r"\{\w+\}", "|", key)) for key in KEYS}
     assert [key for key, each in runs.items() if each and not any(run in source for run in each)] == []
+
+
+def test_a_translated_command_prints_no_sentence_untranslated():
+    said = [
+        f"{name}:{node.lineno}"
+        for name, tree in trees().items()
+        if SHOWN.match(name)
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Call) and ast.unparse(node.func) == "common.say"
+        for argument in node.args
+        if isinstance(argument, ast.Constant | ast.JoinedStr) and re.search(r"[A-Z][a-z]+ [a-z]", next(texts(argument)))
+    ]
+    assert not said, "use `common.tell`"
 
 
 @pytest.mark.parametrize("language", LANGUAGES[1:])

@@ -13,6 +13,7 @@ from memory_app.first_run import model_choice, survey
 from memory_app.first_run.choices import choose_model, choose_settings
 from memory_app.first_run.dialogue import Dialogue
 from memory_app.install import installer
+from memory_app.install.outcome import Outcome
 from memory_app.night import scheduling, stages
 from memory_query import render
 from memory_tiered import opening
@@ -52,13 +53,15 @@ def command(yes: bool, model: str | None, language: str | None, dry_run: bool) -
         model_choice.put_in_force(talk, config, choice)
     _offer_hub(talk, store)
     _offer_imports(talk, store)
-    _offer_installs(talk, store)
+    installed = _offer_installs(talk, store)
     talk.say("night")
     reports = running.run(store, stages.STAGES)
     running.print_reports(reports, dry_run=dry_run)
     running.print_catch_up(store)
     _offer_schedule(talk, store)
     _show_first_search(talk, store)
+    running.print_closing(store)
+    _repeat_steps(talk, installed)
     running.exit_if_failed(reports)
 
 
@@ -90,16 +93,27 @@ def _offer_imports(talk: Dialogue, store: Store) -> None:
                 common.warn(problem)
 
 
-def _offer_installs(talk: Dialogue, store: Store) -> None:
+def _offer_installs(talk: Dialogue, store: Store) -> list[Outcome]:
     names = installer.found_agents(store.config)
     if names:
         talk.say("installs")
+    installed = []
     for name in names:
         if talk.agrees("install", name=name):
             outcome = installer.install(store, name)
+            installed.append(outcome)
             outcomes.print_outcome(outcome, talk.text("already"), store.dry_run)
             for problem in outcome.problems:
                 common.warn(f"{name}: {problem}")
+    return installed
+
+
+def _repeat_steps(talk: Dialogue, installed: list[Outcome]) -> None:
+    """By now the first night has pushed them off the screen."""
+    if steps := [step for outcome in installed for step in outcome.steps]:
+        talk.say("steps")
+        for step in steps:
+            common.say(f"  {common.ours(step)}")
 
 
 def _offer_schedule(talk: Dialogue, store: Store) -> None:
@@ -129,7 +143,3 @@ def _show_first_search(talk: Dialogue, store: Store) -> None:
         talk.say("search", words=words)
         for line in render.hit_lines(search(store, words, limit=3)):
             common.say(line)
-    held = entries.counts(store)
-    talk.say("done", **{tier: held.get(tier, 0) for tier in entries.TIERS})
-    talk.say("search_command", command=running.search_command(store.config))
-    talk.say("vault_at", vault=store.config.vault)

@@ -7,6 +7,7 @@ import click
 from memory_app.cli import common
 from memory_tiered import opening
 from memory_tiered.errors import NotFoundError, RefusedError
+from memory_tiered.records.language import language
 from memory_tiered.review import answers, questions
 from memory_tiered.review.questions import OpenQuestion
 from memory_tiered.storage.store import Store
@@ -23,6 +24,7 @@ _TEXT_SHOWN_IN_LIST = 100
 def command(dry_run: bool, as_json: bool) -> None:
     """Go through the night's questions. Away from a terminal, it lists them."""
     store = common.read_store(dry_run=dry_run)
+    common.speak(language(store))  # that of the questions
     waiting = questions.waiting(store, inside=store.here())
     if as_json:
         common.print_json([questions.as_record(store, question) for question in waiting])
@@ -33,7 +35,7 @@ def command(dry_run: bool, as_json: bool) -> None:
     else:
         for question in waiting:
             _show(question)
-        common.say(f"Answer like this: memory-tiered answer {waiting[0].id} yes")
+        common.tell(f"Answer like this: memory-tiered answer {waiting[0].id} yes")
 
 
 def _show(question: OpenQuestion) -> None:
@@ -47,7 +49,7 @@ def _show(question: OpenQuestion) -> None:
     for quote in question.quotes:
         common.say(f"   > {shorten(quote.text, _TEXT_SHOWN)} ({quote.source})")
     for choice in question.choices:
-        common.say(f"     {choice.label}{' …' if choice.answer == 'changed' else ''}: {choice.effect}")
+        common.say(f"     {choice.label}{' …' if choice.answer == 'changed' else ''}{common.ours(': ')}{choice.effect}")
     common.say()
 
 
@@ -68,13 +70,15 @@ def _walk(store: Store, waiting: list[OpenQuestion]) -> None:
 def _take_answer(store: Store, question: OpenQuestion) -> bool:
     """Returns whether to go on to the next question."""
     while True:
-        typed = click.prompt("Answer (Enter skips, q quits)", default="", show_default=False).strip()
+        typed = click.prompt(
+            common.ours("Answer (Enter skips, q quits)"), "", prompt_suffix=common.ours(": "), show_default=False
+        ).strip()
         if typed.lower() in ("", "q", "quit"):
             return not typed
         try:
             answer, text = answers.parse(typed)
-            if answer != "forget" or click.confirm("Forgetting cannot be undone. Go ahead?"):
-                common.say(f"Done: {answers.apply(store, common.author(), question.id, answer, text)}\n")
+            if answer != "forget" or click.confirm(common.ours("Forgetting cannot be undone. Go ahead?")):
+                common.tell(f"Done: {answers.apply(store, common.author(), question.id, answer, text)}\n")
                 return True
         except RefusedError as error:
             common.warn(str(error))

@@ -8,6 +8,7 @@ from cron import environment, schedulers, timetable
 from cron.job import Job
 from memory_app.cli import common
 from memory_app.night import probe, scheduling
+from memory_tiered.text.cleaning import printable
 
 
 @click.group("schedule", invoke_without_command=True)
@@ -26,11 +27,12 @@ def command(ctx: click.Context, as_json: bool) -> None:
 @common.json_option
 def install(scheduler: str | None, wait: bool | None, dry_run: bool, as_json: bool) -> None:
     """Add the job to cron, systemd, launchd or the Windows Task Scheduler."""
+    common.speak()
     job = Job(common.config())
     scheduler = scheduler or schedulers.native()
-    files, say = schedulers.SCHEDULERS[scheduler].render(job), common.warn if as_json else common.say
+    files, say = schedulers.SCHEDULERS[scheduler].render(job), common.warn if as_json else common.tell
     for place, text in files.items():
-        say(f"--- {place}\n{text}")
+        click.echo(printable(f"--- {place}\n{text}"), err=as_json)
     say(f"--- {job.file}, which only you can read, holds {', '.join(environment.needed(job.config))}\n")
     problems = None
     if dry_run:
@@ -59,6 +61,7 @@ def _describe_probe(problems: list[str] | None) -> str:
 @common.json_option
 def show(as_json: bool) -> None:
     """Show the timetable, and whether a scheduler keeps it."""
+    common.speak()
     config = common.config()
     store = common.read_store(create=True, dry_run=not config.db.exists())
     scheduler = schedulers.chosen(Job(config))
@@ -68,14 +71,14 @@ def show(as_json: bool) -> None:
         times = dict(config.schedule)
         common.print_json({"scheduler": scheduler, "times": times, "next_night": next_night, "problems": problems})
         return
-    common.print_table([(time, slot) for slot, time in config.schedule.items()])
+    common.print_table([(time, common.ours(slot)) for slot, time in config.schedule.items()])
     if scheduler is None:
-        common.say("Not scheduled. `memory-tiered schedule install` has it run by itself.")
+        common.tell("Not scheduled. `memory-tiered schedule install` has it run by itself.")
     elif problems:
-        common.say(f"Installed in {scheduler}, but: {' '.join(problems)}")
+        common.tell(f"Installed in {scheduler}, but: {' '.join(problems)}")
     else:
-        common.say(f"Installed in {scheduler}. {_describe_probe(probe.result(store))}")
-        common.say(f"The next night starts at {next_night.replace('T', ' ')}, or on waking after that.")
+        common.tell(f"Installed in {scheduler}. {_describe_probe(probe.result(store))}")
+        common.tell(f"The next night starts at {next_night.replace('T', ' ')}, or on waking after that.")
 
 
 @command.command()
@@ -83,12 +86,14 @@ def show(as_json: bool) -> None:
 @common.json_option
 def remove(dry_run: bool, as_json: bool) -> None:
     """Take the job out of the scheduler."""
+    common.speak()
     removed = schedulers.remove_all(common.config(), dry_run=dry_run)
     if as_json:
         common.print_json({"removed": removed})
         return
-    done = "Would remove" if dry_run else "Removed"
-    common.say(f"{done} the job from {', '.join(removed)}." if removed else "Nothing is scheduled.")
+    names = ", ".join(removed)
+    done = f"Would remove the job from {names}." if dry_run else f"Removed the job from {names}."
+    common.tell(done if removed else "Nothing is scheduled.")
 
 
 @command.command()

@@ -18,15 +18,17 @@ def english_in(output):
 
 
 @pytest.mark.parametrize("locale", LOCALES)
-def test_no_english_is_left(home, cli, monkeypatch, locale):
+def test_no_english_is_left(home, cli, write, monkeypatch, locale):
     for agent in ("claude", "codex", "gemini", "hermes"):
         shutil.copytree(AGENT_HOMES / agent, home, dirs_exist_ok=True)
     monkeypatch.setenv("LANG", locale)
     runs = [cli("status", code=1), cli("init", "--yes")]
+    write("notes/a.md", "Nginx needs a reload after each change.")
+    write(".memory-tiered/config.yaml", "notes: [~/notes]\n")
     (home / ".claude" / "CLAUDE.md").unlink()
-    runs += [cli("run"), cli("status"), cli("doctor", code=1), cli("sync", "--dry-run"), cli("uninstall", "--all")]
+    runs += [cli("run"), cli("status"), cli("doctor", code=1), cli("schedule"), cli("uninstall", "--all")]
     assert [english_in(run.stdout + run.stderr) for run in runs] == [[]] * len(runs)
-    assert "/hooks" in runs[1].stdout
+    assert "/hooks" in runs[1].stdout.splitlines()[-1]
 
 
 def test_json_is_the_same_in_every_language(cli, world, write, monkeypatch):
