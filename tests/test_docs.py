@@ -4,6 +4,7 @@ import re
 from dataclasses import fields
 
 import pytest
+from click import Option
 from click.testing import CliRunner
 
 from memory_app.cli import cli
@@ -30,6 +31,12 @@ def test_the_list_of_commands_is_that_of_help(request):
     if request.config.getoption("--pin"):
         (ROOT / "docs/reference/commands.md").write_text(page := fresh, encoding="utf-8")
     assert shown in page, "run `pytest tests/test_docs.py --pin`"
+
+
+def test_every_flag_is_in_the_manual():
+    options = (param for command in every_command().values() for param in command.params if isinstance(param, Option))
+    flags = {option.opts[0] for option in options if not option.hidden}
+    assert flags - set(re.findall(r"--[\w-]+", " ".join(map(text_of, MANUAL)))) == set()
 
 
 def test_every_setting_is_in_the_manual():

@@ -13,6 +13,7 @@ def test_the_plugin_has_the_version_of_the_package():
 
 
 def test_the_plugin_hooks_what_the_installer_does_with_a_command_that_exists():
+    """Each ends in `; exit 0`, which PowerShell takes as sh does, so that a missing program shows no error."""
     events = json.loads((PLUGIN / "hooks/hooks.json").read_text())["hooks"]
     hooks = {event: groups[0]["hooks"][0] for event, groups in events.items()}
     assert {event: hook["timeout"] for event, hook in hooks.items()} == HOOK_SECONDS
