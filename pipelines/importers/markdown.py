@@ -23,7 +23,7 @@ _DAY = r"\d{4}-\d\d-\d\d"
 _DATED = re.compile(rf"(?:\[(?:({_DAY})|unknown)\]\.?|({_DAY})(?=\s*[-–—:]))\s*[-–—:]?\s*", re.IGNORECASE)
 # An assistant's opening remark is dropped only if it has no other words, since any other may be the one that forbids.
 _GREETING = re.compile(
-    r"(?i)(?:[ ,.!'’，。！]"
+    r"(?i)(?>[ ,.!'’，。！]"
     r"|\b(?:sure|of|course|certainly|absolutely|okay|ok|here|s|is|are|a|the|what|everything|all|things|list"
     r"|that|i|ve|have|currently|remember|know|saved|stored|memory|memories|my|in|from|our|conversations|about|you"
     r"|so|far|конечно|вот|вс[её]|что|я|о|об|вас|тебе|помню|знаю|список|из|в|моей|памяти)\b"

@@ -31,7 +31,7 @@ _LINK = r"(?P<embeds>!?)\[\[(?P<target>[^\s\[\]|][^\[\]|\n]{0,300}?)(?:\\?\|(?P<
 _IMAGE = r"!\[[^\]\n]{0,300}\]\([^)\n]*\)"
 _INLINE = re.compile(rf"{_CODE}|{_LINK}|{_IMAGE}", re.MULTILINE)
 _POINTERS = re.compile(rf"{_LINK}|{_IMAGE}|(?<!\S)#[\w/-]+|\{{\{{[^{{}}\n]*\}}\}}|\[[ xX]\]")
-_SIGNPOSTS = re.compile(rf"{_CODE}|^(?![ \t]*[-*+|] )[^\w\n]*(?:\[\[[^\[\]\n]+\]\][^\w\n\[]*+)++$", re.MULTILINE)
+_SIGNPOSTS = re.compile(rf"{_CODE}|^(?![ \t]*[-*+|] )[^\w\n]*(?>\[\[[^\[\]\n]+\]\][^\w\n\[]*+)++$", re.MULTILINE)
 
 
 def project_named(note: SourceNote) -> str:

@@ -12,7 +12,7 @@ _PASSAGE = re.compile(
     r"^[ \t]*(?:<!-- memory-tiered:begin.*?(?:<!-- memory-tiered:end -->|\Z)"
     r"|<memory-tiered>$.*?(?:</memory-tiered>|\Z))"
     # An entry as a rule file, the hook or `export` shows it.
-    r"|^(?:[-*+] )?(?:\\?\[L[123]-\d+\\?\]|\*\*L[123]-\d+\*\*) [^\n]*(?:\n  [^\n]*)*+",
+    r"|^(?:[-*+] )?(?:\\?\[L[123]-\d+\\?\]|\*\*L[123]-\d+\*\*) [^\n]*(?>\n  [^\n]*)*+",
     re.MULTILINE | re.DOTALL,
 )
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from memory_app.install.formats import Keys
 
-_STRING = r'"(?:[^"\\\n]|\\.)*+"'
+_STRING = r'"(?>[^"\\\n]|\\.)*+"'
 _COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*.*?\*/)", re.DOTALL)
 _TRAILING_COMMA = re.compile(rf"{_STRING}|(,)(?=\s*+[\]}}])")
 _BETWEEN = re.compile(r"[\s,:]*")
@@ -118,7 +118,7 @@ def _named(members: list[_Member], key: str | int) -> _Member | None:
 
 
 def _comma_after(text: str, member: _Member) -> int | None:
-    found = re.compile(r"(?:\s|//[^\n]*|/\*.*?\*/)*+,", re.DOTALL).match(text, member.end)
+    found = re.compile(r"(?>\s|//[^\n]*|/\*.*?\*/)*+,", re.DOTALL).match(text, member.end)
     return found.end() - 1 if found else None
 
 

@@ -34,7 +34,7 @@ class _Form:
 # The clue of each of these stands in a long stretch without spaces, and few words are that long.
 _TOKENS = (
     _Form("API key", ("sk-",), r"sk-(?<![A-Za-z0-9]sk-)(?=[\w-]{0,80}[0-9A-Z])[A-Za-z0-9_-]{20,}"),
-    _Form("join code", ("mthub",), r"mthub\d{1,3}_[A-Za-z0-9_-]{20,}+(?:\r?\n[A-Za-z0-9_-]{20,}+)*+"),
+    _Form("join code", ("mthub",), r"mthub\d{1,3}_[A-Za-z0-9_-]{20,}+(?>\r?\n[A-Za-z0-9_-]{20,}+)*+"),
     _Form("Stripe key", ("_live_", "_test_", "whsec_"), r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}"),
     _Form(
         "GitHub token",
@@ -82,9 +82,9 @@ _PLACES = (
         ("private key",),
         # The end marker may be missing, and the line breaks may be escaped.
         r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
-        r"(?:(?:\s|\\+[nr])*+(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{0,100}|[A-Za-z0-9+/=]{16,}+))*+"
-        r"(?:(?:\s|\\+[nr])++[A-Za-z0-9+/=]{1,15}+(?=\s*+(?:\\|-----END|\Z)|(?<==)))?"
-        r"(?:(?:\s|\\+[nr])*+-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----)?",
+        r"(?>(?>\s|\\+[nr])*+(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{0,100}|[A-Za-z0-9+/=]{16,}+))*+"
+        r"(?:(?>\s|\\+[nr])++[A-Za-z0-9+/=]{1,15}+(?=\s*+(?:\\|-----END|\Z)|(?<==)))?"
+        r"(?:(?>\s|\\+[nr])*+-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----)?",
     ),
     _Form("password in a URL", ("@",), r"://[^\s:/@]{0,100}+:((?:(?!://)\S){1,200})@(?=[\w\[$<{])", _is_no_port),
     _Form("password in a URL", ("@tcp(", "@unix("), r":(?<=\w:)(?!//)(\S{1,100})@(?:tcp|unix)\(", is_literal),
@@ -96,7 +96,7 @@ _PLACES = (
     ),
     _Form("token in a URL", ("@",), r"://([A-Za-z0-9_-]{20,200})@(?=\w)", has_digit),
     _Form("signed URL", ("sig=", "signature="), r"(?ai)[?&](?:sig|[\w-]{0,12}signature)=([\w%+/=-]{16,})"),
-    _Form("cookie", ("cookie:",), r"""(?i)cookie: ?([\w.-]{1,60}=[^\s"'`]{8,}+(?:; [^\s"'`]+)*+)"""),
+    _Form("cookie", ("cookie:",), r"""(?i)cookie: ?([\w.-]{1,60}=[^\s"'`]{8,}+(?>; [^\s"'`]+)*+)"""),
     _Form(
         "password on a command line",
         ("mysql", "mariadb", "sshpass", "curl", "redis-cli", "docker login"),

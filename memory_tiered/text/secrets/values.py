@@ -19,8 +19,8 @@ _NEXT_FIELD = (
 _CLOSED = rf"""(?:[)\]}},;.:>/*|?!][)\]}},;.>/*"'`]{{0,5}})?(?![!-~])|{_NEXT_FIELD}"""
 _VALUE = re.compile(
     rf"""(?P<quote>\\?["'`])(?:(?P<tight>\S{{1,{_LONGEST}}}?)(?P=quote)(?={_CLOSED})"""
-    rf"""|(?P<spaced>[^\s"'`]{{1,{_LONGEST}}}+(?: [^\s"'`]{{1,40}}+){{0,24}}+)(?P=quote)(?![!-~]{{0,30}}[A-Za-z0-9]))"""
-    rf"""|(?:\\?["'`]|[“«「])?(?P<bare>(?:(?!{_NEXT_FIELD})[!-~]){{1,{_LONGEST}}}+)"""
+    rf"""|(?P<spaced>[^\s"'`]{{1,{_LONGEST}}}+(?> [^\s"'`]{{1,40}}+){{0,24}}+)(?P=quote)(?![!-~]{{0,30}}[A-Za-z0-9]))"""
+    rf"""|(?:\\?["'`]|[“«「])?(?P<bare>(?>(?!{_NEXT_FIELD})[!-~]){{1,{_LONGEST}}}+)"""
 )
 _REST = re.compile(r"[\w+/=.%~-]*", re.ASCII)
 _STAND_IN = re.compile(

@@ -52,7 +52,7 @@ _WORDS = {
     "ключ": (("(?<![а-я])ключ(?!ев)[а-я]{0,3}", _VAGUE),),
 }
 _PATTERNS = {clue: [(re.compile(word), sense) for word, sense in words] for clue, words in _WORDS.items()}
-_REST_OF_NAME = re.compile(r"(?:[_-]?[A-Za-z][a-z]{0,20}+\d{0,2}+(?![a-z\d])|[_-]?\d{1,2}(?![A-Za-z\d])){0,24}+")
+_REST_OF_NAME = re.compile(r"(?>[_-]?[A-Za-z][a-z]{0,20}+\d{0,2}+(?![a-z\d])|[_-]?\d{1,2}(?![A-Za-z\d])){0,24}+")
 _SECRET_OWNER = re.compile(
     r"(?:api|access|secret|private|auth|app|account|signing|encryption|master|refresh|bot|licen[cs]e)[_ .-]?$"
 )

@@ -8,7 +8,7 @@ from pipelines.harvest.sources.values import Record, as_record, as_records, as_t
 _EXITED = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})$", re.MULTILINE)
 _RUNNING = re.compile(r"^(?:Process running with session|Script running with cell) ID (\w{1,40})", re.MULTILINE)
 _FAILED = ("Script failed", "apply_patch verification failed", "failed in sandbox", "execution error")
-_STRING = r'("(?:[^"\\]|\\.)*+")'
+_STRING = r'("(?>[^"\\]|\\.)*+")'
 _SCRIPT_COMMAND = re.compile(rf'\b(?:cmd|command)"?: ?{_STRING}')
 _SCRIPT_TOOL = re.compile(rf'tools\.(\w{{1,100}})\(\{{ ?(?:"?query"?: ?{_STRING})?')
 _PRINTED_RESULT = re.compile(r'\{"(?:chunk_id|exit_code|wall_time_seconds|output)"')
