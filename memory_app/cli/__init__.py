@@ -6,6 +6,7 @@ import os
 import pkgutil
 import sys
 from contextlib import suppress
+from functools import cache
 
 import click
 
@@ -26,8 +27,7 @@ class _Commands(click.Group):
     """Any other module in `commands` defines `command`. Each is imported only when it is run."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        alone = {module.name.rstrip("_") for module in pkgutil.iter_modules(commands.__path__)} - {*_SHARED.values()}
-        return sorted({*alone, *_SHARED})
+        return list(_names())
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
@@ -62,6 +62,12 @@ class _Commands(click.Group):
         except Exception as error:
             common.warn(f"memory-tiered: {_describe(error)}")
             ctx.exit(1)
+
+
+@cache
+def _names() -> tuple[str, ...]:
+    alone = {module.name.rstrip("_") for module in pkgutil.iter_modules(commands.__path__)} - {*_SHARED.values()}
+    return tuple(sorted({*alone, *_SHARED}))
 
 
 def _with_db_option(command: click.Command) -> click.Command:

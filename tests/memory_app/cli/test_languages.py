@@ -2,6 +2,8 @@
 
 import re
 import shutil
+import subprocess
+import sys
 import unicodedata
 
 import pytest
@@ -69,3 +71,12 @@ def test_chinese_columns_line_up(cli, world, monkeypatch):
     monkeypatch.setenv("LANG", LOCALES[0])
     rows = [line.partition("完成")[0] for line in cli("distill").stdout.partition("做了什么\n")[2].splitlines()]
     assert len({sum(1 + (unicodedata.east_asian_width(each) == "W") for each in row) for row in rows}) == 1
+
+
+def test_list_starts_without_reading_any_words(world):
+    world.add("Deploy on Mondays only.")
+    script = (
+        "import sys; from memory_app.cli import cli; from memory_tiered.words import words_for;"
+        "cli(['list'], standalone_mode=False); sys.exit(words_for.cache_info().currsize)"
+    )
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0
