@@ -13,12 +13,12 @@ from tests.support.tools import call_tool, reading_tools
 READING = [
     *("list", "history L2-1", "conflicts", "entity", "entity Postgres", "entity L2-1", "review", "status", "doctor"),
     *("brief", "brief --week", "why", "search noon", "export", "export --format archive", "backup --list"),
-    *("schedule", "schedule show", "forget L2-1", "audience", "model", "show L2-1"),
+    *("schedule", "schedule show", "forget L2-1", "audience", "model", "projects", "show L2-1"),
 ]
 WRITING = {
     *("add", "answer", "change", "correct", "demo", "distill", "embed", "end", "feedback", "harvest", "import", "init"),
     *("install", "mcp", "merge", "pause", "pin", "promote", "restore", "resume", "revert", "run", "save", "sync"),
-    *("undo", "uninstall", "unpin", "learn"),
+    *("undo", "uninstall", "unpin", "learn", "hub"),
 }
 ARGUMENTS = {"search": {"query": "noon"}, "show": {"id": "L2-1"}, "history": {"id": "L2-1"}, "entity": {"name": "x"}}
 
