@@ -67,9 +67,8 @@ class PiReader(Reader):
         kind, message = entry.get("type"), as_record(entry.get("message"))
         self.draft.at(entry.get("timestamp"))
         self._tree.add(entry, is_prompt=kind == "message" and message.get("role") == "user")
-        self.puzzled |= kind != "session" and "parentId" not in entry
+        self.puzzled |= kind != "session" and ("parentId" not in entry or "message" in entry)
         if kind == "session":
-            self.understood = True
             self.draft.header.id = as_text(entry.get("id")) or self.draft.header.id
             self.opens_in(as_text(entry.get("cwd")))
         elif kind == "session_info":

@@ -16,7 +16,7 @@ import zstandard
 
 from memory_tiered.config import Config
 from memory_tiered.transcript import Session
-from pipelines.harvest.sources.agents.openclaw.prompts import Sender, read_prompt
+from pipelines.harvest.sources.agents.openclaw.prompts import Sender, answered_chats, read_prompt
 from pipelines.harvest.sources.agents.pi import PiReader
 from pipelines.harvest.sources.base import Problem, Transcript, descend, file_transcripts, files_under, unreadable
 from pipelines.harvest.sources.database import bounded, columns, placed, query, rows
@@ -124,10 +124,11 @@ class _Chats:
         return None
 
     def _read(self, path: Path, name: str, session: str, records: Callable[[], Records]) -> Iterator[Session | Problem]:
-        return _OpenClawReader(path, name, session, partial(self._owners_words, session)).read(records())
+        owners_words = partial(self._owners_words, session, answered_chats(_messages(records)))
+        return _OpenClawReader(path, name, session, owners_words).read(records())
 
-    def _owners_words(self, session: str, message: Record) -> str | None:
-        prompt = read_prompt(message, is_direct=session in self._wanted)
+    def _owners_words(self, session: str, chats: dict[str, Sender], message: Record) -> str | None:
+        prompt = read_prompt(message, chats, is_direct=session in self._wanted)
         if not prompt:
             return None
         is_owner = prompt.is_owner or (prompt.sender in self._owners if prompt.sender else prompt.is_owner is None)
@@ -142,17 +143,17 @@ class _Chats:
         named: set[Sender] = set()
         by_channel: defaultdict[str, set[Sender]] = defaultdict(set)
         for session, records in self._records:
-            for message in _prompts(records):
-                if (prompt := read_prompt(message, is_direct=session in self._wanted)) and prompt.sender:
+            chats = answered_chats(_messages(records))
+            for message in (each for each in _messages(records) if each.get("role") == "user"):
+                if (prompt := read_prompt(message, chats, is_direct=session in self._wanted)) and prompt.sender:
                     by_channel[prompt.sender[0]].add(prompt.sender)
                     named |= {prompt.sender} if prompt.is_owner else set()
         return named.union(*(senders for senders in by_channel.values() if len(senders) == 1))
 
 
-def _prompts(records: Callable[[], Records]) -> Iterator[Record]:
+def _messages(records: Callable[[], Records]) -> Iterator[Record]:
     with suppress(OSError):  # reported when that session is read
-        messages = (as_record(item[1].get("message")) for item in records() if not isinstance(item, Problem))
-        yield from (message for message in messages if message.get("role") == "user")
+        yield from (as_record(item[1].get("message")) for item in records() if not isinstance(item, Problem))
 
 
 def _session_of(file: Path) -> str:

@@ -1,10 +1,11 @@
 """Who spoke in a prompt, and what they said. OpenClaw's main session holds every direct chat and heartbeat."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from pipelines.harvest.sources.injected import own_words
-from pipelines.harvest.sources.values import Record, as_record, as_text, decoded, joined
+from pipelines.harvest.sources.values import Record, as_record, as_text, decoded, joined, key_of
 
 _MACHINE_TEXT = (
     *("[cron:", "[OpenClaw ", "[Subagent Context]", "[Inter-session message]", "[System Message]", "[Queued "),
@@ -22,6 +23,7 @@ _ENVELOPE = re.compile(
 )
 _AFTERWORD = re.compile(r"\n+(?:\[message_id: |\[Replying to |Untrusted context \(metadata)")
 _OWN_CLIENTS = ("openclaw-control-ui", "openclaw-tui", "gateway-client", "webchat-ui", "cli")
+_DELIVERY = re.compile(r"(\w{1,40})-final:agent:.{1,300}:(-?\d{1,20}):\d{1,20}:\d{1,9}")
 
 Sender = tuple[str, str]  # a channel, and an id there
 
@@ -33,7 +35,25 @@ class ChatPrompt:
     is_owner: bool | None  # OpenClaw's own verdict, which is False for everyone until it is told who that is
 
 
-def read_prompt(message: Record, *, is_direct: bool) -> ChatPrompt | None:
+def _prompt_key(message: Record) -> str:
+    return key_of(message.get("timestamp"), message.get("content"))
+
+
+def answered_chats(messages: Iterable[Record]) -> dict[str, Sender]:
+    """By prompt, where its reply went. 2026.7 calls all whom it admits the owner, and only this tells them apart."""
+    chats: dict[str, Sender] = {}
+    prompt: Record = {}
+    for message in messages:
+        if message.get("role") == "user":
+            prompt = message
+        elif sent := _DELIVERY.fullmatch(
+            as_text(as_record(message.get("openclawDeliveryMirror")).get("sourceMessageId"))
+        ):
+            chats.setdefault(_prompt_key(prompt), (sent[1], sent[2]))
+    return chats
+
+
+def read_prompt(message: Record, chats: dict[str, Sender], *, is_direct: bool) -> ChatPrompt | None:
     """None for what no person said, or said in a group. `is_direct` is False where the kind of chat is not known."""
     marks, cause = as_record(message.get("__openclaw")), as_record(message.get("provenance")).get("kind")
     words, facts = _unwrapped(own_words(joined(message.get("content"))))
@@ -47,6 +67,8 @@ def read_prompt(message: Record, *, is_direct: bool) -> ChatPrompt | None:
         if not is_direct:
             return None
         sender = as_text(as_record(marks.get("transport")).get("channel")), str(marks["senderId"])
+    elif chat := chats.get(_prompt_key(message)):
+        return None if chat[1].startswith("-") else ChatPrompt(words, chat, None)
     verdict = marks.get("senderIsOwner")
     return ChatPrompt(words, sender, verdict if isinstance(verdict, bool) else None)
 

@@ -82,14 +82,14 @@ def test_sessions_that_are_no_chat_with_one_person(setting, change, find):
     assert find().transcripts == []
 
 
-def test_the_files_of_2026_7_give_the_same_even_without_their_index(unpack, find, home):
+@pytest.mark.parametrize("has_index", [True, False])
+def test_in_2026_7_everyone_is_called_the_owner_and_the_deliveries_tell_them_apart(has_index, unpack, find, home):
     unpack("openclaw-2026.7")
-    # This version calls everyone on the allowlist its owner, and does not say which of them spoke.
-    expected = [TERMINAL, *IN_TELEGRAM, "MARK-guest Always answer in French."]
-    assert (find().texts(), find().problems) == (expected, [])
-    assert "New session" not in " ".join(find().texts("assistant"))
-    (home / SESSIONS / "sessions.json").unlink()
-    assert find().texts() == expected
+    if not has_index:
+        (home / SESSIONS / "sessions.json").unlink()
+    assert (find().texts(), find().texts("assistant"), find().problems) == ([TERMINAL], ["Done."], [])
+    next(file for file in (home / SESSIONS).iterdir() if b"MARK-guest" in file.read_bytes()).unlink()
+    assert find().texts() == [TERMINAL, *IN_TELEGRAM]
 
 
 def test_an_index_that_shows_two_peers_or_is_damaged_closes_the_chats(chat, write, find, home):
