@@ -8,10 +8,9 @@ from typing import NamedTuple
 from memory_tiered.forget import copies, erasing
 from memory_tiered.forget.scope import AMONG, column
 from memory_tiered.hub import ledger, outbox
-from memory_tiered.hub.documents import entry_documents
 from memory_tiered.hub.tables import Row, Travelling
 from memory_tiered.records import entries, evidence, projects, sealing
-from memory_tiered.records.entries import NIGHT_ACTORS
+from memory_tiered.records.entries import NIGHT_ACTORS, Version
 from memory_tiered.storage import machines
 from memory_tiered.storage.store import Store, hashed
 
@@ -139,34 +138,30 @@ def drop_what_others_wrote(store: Store) -> tuple[int, list[str]]:
 
 def _foreign(store: Store) -> set[str]:
     """What a departed machine wrote counts as everybody's, or nobody would keep it."""
+    made_elsewhere = f"SELECT 1 FROM entries WHERE id IN ({_UNDER_SHARED_SEAL}) AND machine {machines.ELSEWHERE}"
+    if not store.conn.execute(made_elsewhere).fetchone():
+        return set()
     others = set(machines.others(store))
-    sealed = column(store, _UNDER_SHARED_SEAL) if others else set()
-    shared = entries.with_ids(
-        store, column(store, f"SELECT id FROM entries WHERE id {AMONG} AND machine != ''", sealed)
-    )
-    writers = {entry.id: set(_writers(store, entry.key)) for entry in shared}
-    foreign = {entry.id for entry in shared if entry.tier == "L1" and writers[entry.id] <= others}
-    for entry in entries.with_ids(store, sealed - foreign):
-        by_hand = set(_writers(store, entry.key, by_hand=True))
-        if quotes := not by_hand and evidence.quotes(store, entry.id, outdated=True):
+    foreign: dict[str, str | None] = {}  # the project of each
+    # Sessions come first, then lessons, then principles.
+    for entry in entries.with_ids(store, column(store, _UNDER_SHARED_SEAL)):
+        history = entries.history(store, entry.id)
+        if not set(_written_by_hand(history)) <= others:
+            continue
+        is_foreign = {version.machine for version in history if version.action == "add"} <= others
+        if history[0].actor in NIGHT_ACTORS and (quotes := evidence.quotes(store, entry.id, outdated=True)):
             is_foreign = quotes[0].session in foreign  # the night's words come from where it first learned them
-        else:
-            is_foreign = entry.tier != "L1" and (by_hand or writers.get(entry.id, {""})) <= others
-        # What the night wrote over many lessons repeats them, and is made again from those that stay.
-        if is_foreign or (entry.tier == "L3" and not by_hand and entry.project in _projects_of(store, foreign)):
-            foreign.add(entry.id)
-    return foreign
+        elif history[0].actor in NIGHT_ACTORS and entry.tier == "L3":
+            is_foreign |= entry.project in foreign.values()  # it repeats lessons, and is made again from those left
+        if is_foreign:
+            foreign[entry.id] = entry.project
+    return set(foreign)
 
 
-def _projects_of(store: Store, entry_ids: set[str]) -> set[str]:
-    return column(store, f"SELECT project FROM entries WHERE id {AMONG}", entry_ids)
-
-
-def _writers(store: Store, key: str, *, by_hand: bool = False) -> Iterator[str]:
-    """The machines on which an entry was made, or was given a text by a person or an agent."""
+def _written_by_hand(history: list[Version]) -> Iterator[str]:
+    """The machines on which a person, an agent or an import gave the entry a text. '' is this one."""
     said = set()
-    for version in (entry_documents.read(store, key) or {})["versions"]:
-        is_by_hand = version["actor"] not in NIGHT_ACTORS
-        if (version["action"] == "add" and (is_by_hand or not by_hand)) or (is_by_hand and version["text"] not in said):
-            yield version["machine"]
-        said.add(version["text"])
+    for version in history:
+        if version.actor not in NIGHT_ACTORS and (version.action == "add" or version.text not in said):
+            yield version.machine
+        said.add(version.text)

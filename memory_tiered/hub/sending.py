@@ -75,3 +75,10 @@ def note_delivered(store: Store, parcel: Parcel) -> None:
             ledger.unstage(store, record.key)
             outbox.discard(store, document.kind, document.name, up_to=parcel.position)
         ledger.move_to(store, parcel.revision, parcel.checksum)
+
+
+def note_refused(store: Store, parcel: Parcel) -> None:
+    """The push that came first may hold the very same rows, such as a name and a block. They are not ours."""
+    with store.write():
+        for record in parcel.records:
+            ledger.record(store, record.key, ledger.known(store, record.key)._replace(sent=None))

@@ -165,6 +165,8 @@ class Meeting:
     def _exchange(self) -> bool:
         store, machine = self.store, self.link.machine
         receiver = Receiver(store, self.cipher, machine, self.report)
+        with store.write():
+            privacy.look_again_if_changed(store)  # now too, or a join would go on to look at all that it took in
         receiver.take_in(_CONTENT)
         if receiver.has_tombstones:
             self.link.forgot_at = self.head.revision
@@ -184,12 +186,15 @@ class Meeting:
         """Returns False if another push came first."""
         total = outbox.size(self.store)
         while True:
+            if self._is_summed_up and ledger.place(self.store)[0] != self.head.revision:
+                return False  # the store was restored meanwhile
             parcel = sending.pack(self.store, self.cipher, self.link.machine, kinds)
             if parcel.records or not self._is_summed_up:
                 head = self.head._replace(
                     revision=parcel.revision, summary=self.cipher.encrypt(_HEAD, parcel.revision, parcel.checksum).data
                 )
                 if not self.server.push(self.head, head, parcel.records):
+                    sending.note_refused(self.store, parcel)
                     return False
                 sending.note_delivered(self.store, parcel)
                 self.head, self._is_summed_up = head, True

@@ -28,7 +28,7 @@ def free_port():
 
 class Postgres:
     def __init__(self, *, durable=False):
-        self.folder = Path(tempfile.mkdtemp(prefix="postgres-"))
+        self.folder = Path(tempfile.mkdtemp(prefix="postgres-", dir="/tmp" if AS_USER else None))
         self.port = free_port()
         self._numbers = count(1)
         (self.folder / "password").write_text(PASSWORD)

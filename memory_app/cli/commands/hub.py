@@ -37,7 +37,7 @@ def create(url: str, name: str | None, as_json: bool) -> None:
     sharing.need_driver()
     from memory_tiered.hub import membership
 
-    url, config = _argument(url).strip(), common.config()
+    url, config = _argument(url).strip("\ufeff\"' \t\r\n"), common.config()
     members.checked_name(name)
     _warn_if_exposed(url)
     report = Report("hub")

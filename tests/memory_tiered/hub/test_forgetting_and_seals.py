@@ -168,3 +168,16 @@ def test_what_a_lost_machine_wrote_outlives_a_seal(fleet):
     server.configure(sealed=["aquarium"])
     server.sync()
     assert [(each.text, each.sealed) for each in server.lessons()] == [(RULE, True)]
+
+
+def test_a_sealed_lesson_stays_where_it_was_learned_and_where_it_was_reworded(fleet):
+    server, laptop, desktop = fleet.of("server", "laptop", "desktop")
+    server.talk("one", RULE, "Understood.", project="aquarium")
+    server.night()
+    fleet.settle()
+    laptop.change("L2-1", "Always feed the zebrafish twice.")
+    desktop.pin("L2-1")
+    fleet.settle()
+    desktop.configure(sealed=["aquarium"])
+    fleet.settle()
+    assert [[each.id for each in machine.entries()] for machine in fleet.machines] == [["L1-1", "L2-1"], ["L2-1"], []]

@@ -143,8 +143,9 @@ def test_three_machines_end_with_one_memory(fleet, seed):
         if key in tombstones:
             assert not holders, word
         elif entry and entry.sealed:
-            # A machine that reworded an entry keeps it, with the text that it replaced.
-            assert holders <= {machine for machine, other in person.said.values() if other == key}, word
+            # Each machine that made or reworded an entry keeps it, with its history.
+            writers = {machine for machine, other in person.said.values() if other == key}
+            assert {each.name for each in holders - writers} <= {entry.machine}, word
         elif word not in person.taken_back and not (
             entry and entry.tier == "L1" and "Look at" not in str(writer.turns(entry.id))
         ):

@@ -6,9 +6,10 @@ import sys
 import pytest
 
 from memory_tiered.errors import HubError
-from memory_tiered.hub import ledger, link, receiving, sending, syncing
+from memory_tiered.hub import ledger, link, membership, receiving, sending, syncing
 from memory_tiered.hub import server as hub_server
 from memory_tiered.records import vault
+from memory_tiered.report import Report
 from memory_tiered.storage import upkeep
 from memory_tiered.transfer import restoring
 from tests.support.paths import ROOT
@@ -75,6 +76,22 @@ def test_a_push_that_another_came_before_is_merged_and_made_again(fleet, monkeyp
     monkeypatch.setattr(hub_server.HubServer, "push", overtaken)
     server.sync()
     assert server.history(entry.id) == ["The port is 80.", "The port is 82.", "The port is 81."]
+
+
+def test_two_machines_of_one_name_that_join_at_once_share_neither_it_nor_a_block(fleet, monkeypatch):
+    fleet.of("server")
+    first, second = fleet.machine("first"), fleet.machine("second")
+    push = hub_server.HubServer.push
+
+    def overtaken(*given):
+        monkeypatch.setattr(hub_server.HubServer, "push", push)
+        membership.join(first.store, link.read_code(fleet.code), "laptop", Report("hub"), lambda *_: None)
+        return push(*given)
+
+    monkeypatch.setattr(hub_server.HubServer, "push", overtaken)
+    membership.join(second.store, link.read_code(fleet.code), "laptop", Report("hub"), lambda *_: None)
+    assert [link.read(each.store.config).machine for each in (first, second)] == ["laptop", "laptop-2"]
+    assert [each.add("The port is 80.").id for each in (first, second)] == ["L2-10001", "L2-20001"]
 
 
 def test_a_sync_that_is_killed_goes_on_from_there(fleet):
