@@ -17,6 +17,7 @@ from memory_tiered.errors import RefusedError
 from pipelines.agents import LAYOUTS
 from pipelines.models import backends, keys, programs
 from pipelines.models.accounts import SUBSCRIPTION_TOKEN, Account, account_of
+from pipelines.models.base import ModelError
 from pipelines.models.http import server_of
 
 _OLLAMA = "http://localhost:11434/v1"
@@ -122,12 +123,22 @@ def _auto(talk: Dialogue, config: Config, model: ModelConfig) -> ModelConfig:
     return model
 
 
+def _address(talk: Dialogue) -> str:
+    while True:
+        try:
+            server_of(address := talk.ask("base_url", _OLLAMA))
+        except ModelError:
+            talk.say("no_address", example=_OLLAMA)
+        else:
+            return address
+
+
 def _server(talk: Dialogue, config: Config, key: str) -> ModelChoice:
     model = config.model
     if not model.base_url:
         if talk.take_defaults:
             raise click.UsageError(f"Give the address: memory-tiered model use openai --base-url {_OLLAMA} --name NAME")
-        model = replace(model, base_url=talk.ask("base_url", _OLLAMA))
+        model = replace(model, base_url=_address(talk))
     server_of(model.base_url)
     model = replace(model, name=model.name or talk.ask("name"))
     talk.say("context", characters=f"{model.max_characters_per_call:,}")

@@ -126,7 +126,7 @@ def test_auto_is_tried_agent_by_agent_and_shows_what_waits(agents, cli):
 @pytest.mark.parametrize("way", ["init", "use"])
 def test_a_pasted_key_is_kept_in_one_private_file_that_a_scheduled_night_finds(cli, home, server, way):
     if way == "init":
-        shown = cli("init", input=f"1\n{server.url}\nsmall\nUNSET_KEY\n{KEY}\n")
+        shown = cli("init", input=f"1\nlocalhost:11434\n{server.url}\nsmall\nUNSET_KEY\n{KEY}\n")
     else:
         cli("harvest")
         shown = cli("model", "use", "openai", "--base-url", server.url, "--paste-key", input=f"{KEY}\r\n")
