@@ -5,6 +5,7 @@ import re
 import sqlite3
 from collections.abc import Collection
 
+from memory_query.tokens import is_unspaced
 from memory_tiered.text import outline
 from memory_tiered.text.cleaning import shorten
 
@@ -76,7 +77,9 @@ def _words(entry: sqlite3.Row) -> str:
     if entry["tier"] == "L1":
         parts = outline.read(entry["text"])
         state = " ".join(filter(None, [parts.get("ended") or parts.get("done"), parts.get("open")]))
-        return shorten(f"{entry['date']}, {entry['agent']}: {entry['title'].rstrip('.')}. {state}", _LONGEST_SESSION)
+        title = entry["title"].rstrip(".。")
+        stop = "。" if is_unspaced(title[-1:]) else ". "
+        return shorten(f"{entry['date']}, {entry['agent']}: {title}{stop}{state}", _LONGEST_SESSION)
     # A model gives a principle a title that states it. Any other title is the text's first words.
     is_titled = entry["tier"] == "L3" and entry["worded_by"] == "model"
     return shorten(entry["title"] if is_titled else entry["short"] or entry["text"], _LONGEST_LESSON)

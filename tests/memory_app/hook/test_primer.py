@@ -65,6 +65,18 @@ def test_only_the_current_short_form_is_given(world, start):
     assert lesson not in ids(start())
 
 
+@pytest.mark.parametrize("how", ["change", "end", "talk"])
+def test_the_last_sessions_line_does_not_bring_a_replaced_rule_back(world, start, shop, how):
+    later = ("Noted.", "Never open pull requests as drafts.") if how == "talk" else ()
+    world.talk("s", DRAFTS, *later, "Noted.", project=shop)
+    world.night()
+    if how != "talk":
+        getattr(world, how)("L2-1", *["Open pull requests ready for review."] * (how == "change"))
+    primer = start(cwd=shop)
+    assert "[L1-1]" in primer
+    assert "Always open" not in primer
+
+
 @pytest.mark.parametrize("actor", ["agent", "import"])
 def test_an_agents_claim_or_an_import_needs_the_persons_word(world, start, actor):
     entry = world.add(DRAFTS, actor)

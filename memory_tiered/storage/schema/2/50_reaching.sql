@@ -55,8 +55,16 @@ SELECT NULL AS entry, 0 AS version, line, place, section, size,
 FROM parts, (SELECT coalesce((SELECT value + 0 FROM state WHERE name = 'primer'), 2500) AS size);
 
 -- `projects` is set for a global principle that rests on lessons: it belongs only in their projects' primers.
+-- A session's summary may repeat a rule, so it is withheld once a lesson from that session has changed or ended.
 CREATE VIEW primer_lines AS
-SELECT l.entry, e.version, l.line, l.section, l.project, l.rank,
+SELECT l.entry, e.version, l.section, l.project, l.rank,
+       CASE WHEN l.section = 'session' AND EXISTS (
+           SELECT 1 FROM turns t JOIN evidence v ON v.turn = t.id JOIN entries lesson ON lesson.id = v.entry
+           WHERE t.entry = l.entry AND (v.outdated IS NOT NULL OR lesson.status = 'ended' OR EXISTS (
+               SELECT 1 FROM versions WHERE entry = v.entry AND action IN ('change', 'correct') AND recorded > t.time
+               AND actor IN ('person', 'agent'))))
+       THEN printf('[%s] %s, %s: something that was said there has since changed.', e.id, e.date, e.agent)
+       ELSE l.line END AS line,
        (SELECT place FROM primer_frame WHERE section = l.section) AS place,
        (SELECT session FROM sessions WHERE entry = l.entry) AS session,
        CASE WHEN l.section = 'principle' AND l.project = '' THEN (
