@@ -11,9 +11,9 @@ from functools import cached_property
 
 from memory_tiered.clock import is_ahead, is_far, to_time
 from memory_tiered.lookup import listing
-from memory_tiered.records import entries, evidence, primer, projects, vault
+from memory_tiered.records import entries, evidence, primer, projects, sessions, vault
 from memory_tiered.records.entries import TIERS, Entry
-from memory_tiered.records.sessions import session_of
+from memory_tiered.records.sessions import StoredSession, session_of
 from memory_tiered.records.vault import named_page
 from memory_tiered.storage.store import Store
 from memory_tiered.text.categories import category_name
@@ -66,6 +66,7 @@ class Catalog:
         self.own = vault.own_parts(store)
         self._entries: dict[str, Entry | None] = {}
         self._sessions_on: dict[str, list[str]] = {}
+        self._stored: dict[str, StoredSession] = {}
 
     def entries(self, ids: Iterable[str]) -> list[Entry]:
         """Those of `ids` that the vault may show, in the same order."""
@@ -110,6 +111,11 @@ class Catalog:
         if day not in self._sessions_on:
             self._sessions_on[day] = listing.sessions_between(self.store, *bounds(day))
         return self._sessions_on[day]
+
+    def session(self, entry_id: str) -> StoredSession:
+        if entry_id not in self._stored:
+            self._stored[entry_id] = sessions.get(self.store, entry_id)
+        return self._stored[entry_id]
 
     def has_brief(self, day: str) -> bool:
         return not is_far(day) and (day in self.events or bool(self.sessions_on(day)) or f"day:{day}" in self.own)

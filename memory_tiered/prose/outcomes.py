@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence, Set
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from memory_tiered.prose import cues
 from memory_tiered.prose.asks import Ask
@@ -46,8 +46,21 @@ def committed(subjects: Sequence[str]) -> list[str]:
 
 def changes(session: Sequence[Exchange]) -> list[str]:
     """A sentence for each exchange that reports a change."""
-    found = (_change(each, is_first=each is session[0]) for each in _standing(session))
-    return list(dict.fromkeys(filter(None, found)))
+    return list(dict.fromkeys(filter(None, map(_change, _standing(session)))))
+
+
+def order_carried_out(session: Sequence[Exchange]) -> str:
+    """The first order, which leans on nothing, if the agent answered it with the like of "Added."."""
+    first = next(_standing(session), None)
+    if not first or first is not session[0] or not first.prompt:
+        return ""
+    ask = Ask(first.prompt)
+    is_confirmed = any(
+        _reports(told) and not any(each.has(Cue.TROUBLE, Cue.UNFINISHED) for each in told)
+        for told in map(_opening, first.closings)
+    )
+    is_clear = ask.said and _is_order(ask) and _reads_alone(ask.said[0])
+    return finished(ask.said[0].text) if is_confirmed and is_clear else ""
 
 
 def topic(title: str, session: Sequence[Exchange]) -> str:
@@ -56,7 +69,14 @@ def topic(title: str, session: Sequence[Exchange]) -> str:
     is_task = cues.marks(title, Cue.TASK, Cue.TROUBLE) or names(title.lower())
     is_spoken = cues.marks(title, *_NEEDS_CONTEXT, Cue.QUESTION, Cue.NARRATION, Cue.PERSISTS, Cue.APPLIED)
     is_clear = len(terms(title)) > _SHARED or not any(each.closings for each in session)  # else it is all there is
-    return finished(title) if is_task and is_clear and not is_spoken and _is_whole(title) else ""
+    is_fit = is_task and is_clear and not is_spoken and _is_whole(title)
+    return finished(title) if is_fit and (names(title) or not _follows_on(title, session)) else ""
+
+
+def _follows_on(title: str, session: Sequence[Exchange]) -> bool:
+    """Whether the person said something before it, which is what "the code" or "the difference" then means."""
+    said = (each for exchange in session if exchange.prompt for each in Ask(exchange.prompt).said)
+    return any(title.lower() in each.text.lower() for each in islice(said, 1, None))
 
 
 def _without_type(subject: str) -> str:
@@ -87,24 +107,27 @@ def _turns_down(prompt: Step) -> bool:
     return bool(overrules) or prompt.opens_with(Cue.OBJECTION, Cue.PERSISTS)
 
 
-def _change(exchange: Exchange, *, is_first: bool = False) -> str:
-    ask = Ask(exchange.prompt) if exchange.prompt else None
-    return next(filter(None, (_reported(reply, ask, is_first) for reply in exchange.closings)), "")
-
-
-def _reported(reply: Turn, ask: Ask | None, is_first: bool) -> str:
-    asked = set(terms(" ".join(each.text for each in ask.said))) if ask else set()
-    told = [each for each in sentences(reply, _READ)[:4] if not each.is_item and not each.heading]
-    reports = [each.after(Cue.FILLER, Cue.CONCESSION, Cue.MYSELF).before(Cue.ASIDE) for each in told]
-    reports = [each for each in reports if each.has(Cue.APPLIED, Cue.FINISHED) and not each.has(Cue.ROUTINE)]
-    for report in (_without_colon(each, asked) for each in reports):
-        if _reads_alone(report) and _names_its_subject(report, asked):
-            return finished(report.text)
-    # "Added." says only that the order was carried out. The first order leans on nothing, so it can say what.
-    is_carried_out = reports and not any(each.has(Cue.TROUBLE, Cue.UNFINISHED) for each in told)
-    if is_carried_out and is_first and ask and ask.said and _is_order(ask) and _reads_alone(ask.said[0]):
-        return finished(ask.said[0].text)
+def _change(exchange: Exchange) -> str:
+    said = Ask(exchange.prompt).said if exchange.prompt else []
+    asked = set(terms(" ".join(each.text for each in said)))
+    for report in (each for reply in exchange.closings for each in _reports(_opening(reply))):
+        for wording in (_without_colon(report, asked), report.before(Cue.TRAILER)):
+            if _is_report(wording) and _reads_alone(wording) and _names_its_subject(wording, asked):
+                return finished(wording.text)
     return ""
+
+
+def _opening(reply: Turn) -> list[Sentence]:
+    return [each for each in sentences(reply, _READ)[:4] if not each.is_item and not each.heading]
+
+
+def _reports(told: Sequence[Sentence]) -> list[Sentence]:
+    bare = (each.after(Cue.FILLER, Cue.CONCESSION, Cue.MYSELF).before(Cue.ASIDE) for each in told)
+    return list(filter(_is_report, bare))
+
+
+def _is_report(sentence: Sentence) -> bool:
+    return sentence.has(Cue.APPLIED, Cue.FINISHED) and not sentence.has(Cue.ROUTINE)
 
 
 def _is_order(ask: Ask) -> bool:
@@ -115,12 +138,15 @@ def _is_order(ask: Ask) -> bool:
 
 def _without_colon(sentence: Sentence, asked: Set[str]) -> Sentence:
     """A lead-in such as "Removed the `start` command:" is whole without its list."""
+    if not sentence.introduces or sentence.snippet:
+        return sentence
     text = sentence.text.rstrip(":： ")
-    last = text.rpartition(" ")[2]
-    is_simple = sentence.has(Cue.APPLIED) and names(text) and terms(last) and not sentence.has(Cue.PURPOSE)
-    ends_well = is_simple or names(last) or set(terms(last)[-1:]) & asked
-    is_complete = sentence.introduces and not sentence.snippet and ends_well
-    return sentence._replace(text=text, gist=sentence.gist[: len(text)]) if is_complete else sentence
+    bare = sentence._replace(text=text, gist=sentence.gist[: len(text)]).before(Cue.LEAD_IN)
+    last = bare.text.rpartition(" ")[2]
+    is_simple = bare.has(Cue.APPLIED) and names(bare.text) and terms(last) and not bare.has(Cue.PURPOSE)
+    follows_noun = size(text) - size(bare.text) > 1  # "a 1.5 section that lists", unlike "`load` checks that"
+    ending = " ".join(bare.text.split()[-2:]) if follows_noun else last
+    return bare if is_simple or names(ending) or set(terms(last)[-1:]) & asked else sentence
 
 
 def _reads_alone(sentence: Sentence) -> bool:

@@ -26,7 +26,7 @@ class Change:
 @dataclass(frozen=True)
 class Brief:
     days: Sequence[str]
-    report: list[ReportSection]
+    sections: list[ReportSection]
     still_open: list[OpenItem]  # the report shows only the newest of those that are carried over
     work: dict[str | None, list[Work]]  # by project
     agents: dict[str, int]
@@ -38,6 +38,10 @@ class Brief:
     not_found: dict[str, int]  # searches that found nothing, and how often
     reach: Reach
     said_again: list[Entry]
+
+    @property
+    def report(self) -> list[ReportSection]:
+        return [each for each in self.sections if any(each.parts.values())]
 
     def is_empty(self) -> bool:
         return not (self.work or self.report or self.solved or self.lessons or self.principles)
@@ -58,7 +62,7 @@ def gather(catalog: Catalog, days: Sequence[str]) -> Brief:
     still_open = open_items.after(catalog, days, works)
     return Brief(
         days=days,
-        report=sections.build(catalog, days, works, [each.entry for each in solved], still_open),
+        sections=sections.build(catalog, days, works, [each.entry for each in solved], still_open),
         still_open=still_open,
         work=dict(sorted(work.items(), key=lambda item: (item[0] is None, -len(item[1])))),
         agents=dict(Counter(entry.agent for entry in worked if entry.agent).most_common()),

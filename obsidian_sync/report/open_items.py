@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from memory_tiered.prose import cues
@@ -11,10 +11,13 @@ from memory_tiered.prose.loose_ends import is_covered, subject_of
 from memory_tiered.records.entries import Entry
 from memory_tiered.text import outline
 from memory_tiered.text.index_text import terms
+from memory_tiered.text.overlap import share_in
 from memory_tiered.text.splitting import split
 from obsidian_sync.catalog import CARRIED_DAYS, Catalog, days_from
-from obsidian_sync.report.work import Work, in_own_voice
+from obsidian_sync.report.work import Work, edited, in_own_voice
 
+_SAME_FILES = 0.5
+_SAME_TOPIC = 0.3
 _REMEMBERED = 2000  # summaries; each is read for every brief of the month that follows it
 
 
@@ -23,6 +26,8 @@ class OpenItem:
     entry: Entry  # the session that left it
     text: str
     day: str
+    is_next_step: bool  # its session's own work is still to be applied or checked
+    is_overtaken: bool = False  # later work went over the same ground, so it may no longer hold
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,7 @@ class _Left:
     topic: frozenset[str]  # of its session
     leans: bool  # on that topic, as "Implement the plan" does
     is_firm: bool  # a mere suggestion is not carried over
+    is_put_off: bool  # a task that waits, whatever else is done around it
 
 
 @dataclass(frozen=True)
@@ -59,13 +65,27 @@ def after(catalog: Catalog, days: Sequence[str], works: Sequence[Work]) -> list[
         if entry.id in going_on:
             continue
         reading, day = _read(entry.title, entry.text), last_days[entry.id]
-        left[entry.project] = [each for each in left[entry.project] if not reading.closes(each[1])]
+        left[entry.project] = [
+            (replace(item, is_overtaken=True) if _overtakes(catalog, entry, item, each) else item, each)
+            for item, each in left[entry.project]
+            if not reading.closes(each)
+        ]
         left[entry.project] += [
-            (OpenItem(entry, each.text, day), each)
+            (OpenItem(entry, each.text, day, each.leans), each)
             for each in reading.left
             if entry.status == "current" and (each.is_firm or day >= days[0])
         ]
     return sorted((item for items in left.values() for item, _ in items), key=lambda item: item.day)
+
+
+def _overtakes(catalog: Catalog, later: Entry, item: OpenItem, left: _Left) -> bool:
+    """It edited the files of the item's session again, or its title and commits are on that session's topic."""
+    if item.is_overtaken or left.is_put_off:
+        return False
+    earlier, stored = catalog.session(item.entry.id), catalog.session(later.id)
+    shared = left.topic & set(terms(" ".join([later.title, *stored.commits])))
+    is_same_topic = len(shared) > 1 and share_in(left.topic, shared) >= _SAME_TOPIC
+    return is_same_topic or share_in(set(edited(earlier)), set(edited(stored))) >= _SAME_FILES
 
 
 @lru_cache(_REMEMBERED)
@@ -82,6 +102,7 @@ def _read(title: str, summary: str) -> _Reading:
             topic,
             cues.marks(each, Cue.NEXT_STEP),
             not cues.marks(each, Cue.HEDGE),
+            cues.marks(each, Cue.UNFINISHED, Cue.DEFERRED),
         )
         for each in texts
     ]

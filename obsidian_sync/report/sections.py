@@ -1,22 +1,21 @@
 """Putting a report's lines under their headings: a project, or the subject of work outside any."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from memory_tiered.prose import cues
-from memory_tiered.prose.cues import Cue
-from memory_tiered.prose.loose_ends import is_covered, subject_of
+from memory_tiered.records import projects
 from memory_tiered.records.entries import Entry
 from memory_tiered.text.index_text import terms
 from memory_tiered.text.overlap import overlap, text_overlap
-from obsidian_sync.catalog import Catalog, sessions_of
+from obsidian_sync.catalog import Catalog
 from obsidian_sync.report.open_items import OpenItem
+from obsidian_sync.report.solved import solved_in
 from obsidian_sync.report.work import Work, in_own_voice
 
 _PARTS = ("done", "solved", "worked_on", "open")
 _SOLVED = 2  # for each heading
 _CARRIED = 2
-_LONGEST_FIX = 300
+_FILES = 3
 _SAME_SUBJECT = 0.3
 _SAME_LINE = 0.8
 
@@ -27,6 +26,7 @@ class ReportLine:
     text: str
     subject: str = ""
     since: str | None = None  # the day that left it open, if that was before the period
+    begun: str | None = None  # the first day of the work that it sums up, likewise
 
     def repeats(self, other: "ReportLine") -> bool:
         return text_overlap(f"{self.subject} {self.text}", f"{other.subject} {other.text}") >= _SAME_LINE
@@ -37,7 +37,7 @@ class ReportSection:
     heading: str
     project: str | None
     parts: dict[str, list[ReportLine]] = field(default_factory=lambda: {part: [] for part in _PARTS})
-    older: Sequence[ReportLine] = ()  # open items for which the report has no room
+    older: list[ReportLine] = field(default_factory=list)  # open items that are in doubt, or have no room
 
     def add(self, part: str, line: ReportLine) -> None:
         """Work that was told twice is listed once, in its later words."""
@@ -45,16 +45,18 @@ class ReportSection:
 
 
 class _Headings:
-    def __init__(self) -> None:
+    def __init__(self, namesakes: Mapping[str, str]) -> None:
+        self._namesakes = namesakes
         self.sections: list[ReportSection] = []
         self._projects: dict[str, ReportSection] = {}
         self._subjects: list[tuple[set[str], ReportSection]] = []
 
     def of(self, entry: Entry) -> ReportSection:
         if entry.project:
-            if entry.project not in self._projects:
-                self._projects[entry.project] = self._new(entry.project, entry.project)
-            return self._projects[entry.project]
+            project = self._namesakes.get(entry.project, entry.project)
+            if project not in self._projects:
+                self._projects[project] = self._new(project, project)
+            return self._projects[project]
         words = set(terms(entry.title))
         for known, section in self._subjects:
             if known == words or (len(known & words) > 1 and overlap(known, words) >= _SAME_SUBJECT):
@@ -71,11 +73,11 @@ def build(
     catalog: Catalog, days: Sequence[str], works: Sequence[Work], fixes: Sequence[Entry], left: Sequence[OpenItem]
 ) -> list[ReportSection]:
     """Projects come first, the busiest at the top."""
-    headings, mended = _Headings(), set()
+    headings, mended = _Headings(_namesakes(catalog, [*works, *left])), set()
     for fix in fixes:
-        if (text := _solution(fix, left)) and (taught := catalog.entries(sessions_of(fix))):
-            mended.add(taught[-1].id)
-            headings.of(taught[-1]).add("solved", ReportLine(fix, text))
+        if taught := solved_in(catalog, fix, works, left):
+            mended.add(taught.entry.id)
+            headings.of(taught.entry).add("solved", ReportLine(fix, fix.text))
     for work in (each for each in works if not each.is_chatter):
         section = headings.of(work.entry)
         for line in _done(work, section, is_week=len(days) > 1):
@@ -85,30 +87,43 @@ def build(
         for text in work.solved if work.entry.id not in mended else ():
             section.add("solved", ReportLine(work.entry, text))
     for item in left:
-        section = headings.of(item.entry)
-        subject = item.entry.title if item.entry.actor == "model" and item.entry.title != section.heading else ""
-        section.add("open", ReportLine(item.entry, item.text, subject, item.day if item.day < days[0] else None))
+        _add_open(headings.of(item.entry), item, days[0])
     for section in headings.sections:
         _trim(section)
-    filled = [each for each in headings.sections if any(each.parts.values())]
+        if not any(section.parts[part] for part in ("done", "solved", "worked_on")):
+            untold = [each for each in works if each.files and headings.of(each.entry) is section]
+            section.parts["worked_on"] = [_files(catalog, untold)] if untold else []
+    filled = [each for each in headings.sections if each.older or any(each.parts.values())]
     return sorted(filled, key=lambda each: (not each.parts["done"], not each.project, -len(each.parts["done"])))
+
+
+def _add_open(section: ReportSection, item: OpenItem, first_day: str) -> None:
+    subject = item.entry.title if item.entry.actor == "model" and item.entry.title != section.heading else ""
+    if item.is_overtaken:
+        section.older.append(ReportLine(item.entry, item.text, subject, item.day))
+    else:
+        section.add("open", ReportLine(item.entry, item.text, subject, item.day if item.day < first_day else None))
+
+
+def _namesakes(catalog: Catalog, told: Sequence[Work | OpenItem]) -> dict[str, str]:
+    """A second checkout of "shop" is stored as "src/shop" while no remote says what it is. It shares the heading."""
+    names = {each.entry.project for each in told if each.entry.project}
+    bare = {name: name.rpartition("/")[2] for name in names}
+    return {name: bare[name] for name in names if bare[name] in names and not projects.remote(catalog.store, name)}
+
+
+def _files(catalog: Catalog, works: Sequence[Work]) -> ReportLine:
+    """The last resort, for work of which no sentence can be read alone."""
+    names = list(dict.fromkeys(f"`{name}`" for work in works for name in work.files))
+    key = "edited_more" if len(names) > _FILES else "edited"
+    return ReportLine(works[0].entry, catalog.words["brief"][key].format(", ".join(names[:_FILES])))
 
 
 def _done(work: Work, section: ReportSection, *, is_week: bool) -> Iterable[ReportLine]:
     """A week has room for a session's subject only, or for its first line."""
     if not work.subject or work.subject == section.heading:
         return [ReportLine(work.entry, text) for text in work.done[: 1 if is_week else None]]
-    return [ReportLine(work.entry, "" if is_week else text, work.subject) for text in work.done]
-
-
-def _solution(fix: Entry, left: Sequence[OpenItem]) -> str:
-    """A fix that names its trouble, which is no longer open. Advice that addresses an agent is no news to a reader."""
-    words = set(terms(fix.text))
-    is_open = any(is_covered(subject_of(each.text), words) for each in left if each.entry.project == fix.project)
-    if fix.status != "current" or is_open or not cues.marks(fix.text, Cue.TROUBLE, Cue.CONTRAST, Cue.CAUSE):
-        return ""
-    fitting = (text for text in (fix.text, fix.short) if len(text) <= _LONGEST_FIX)
-    return next((text for text in fitting if not cues.marks(text, Cue.NARRATION)), "")
+    return [ReportLine(work.entry, "" if is_week else text, work.subject, begun=work.since) for text in work.done]
 
 
 def _topic(work: Work, left: Sequence[OpenItem]) -> ReportLine | None:
@@ -124,7 +139,7 @@ def _topic(work: Work, left: Sequence[OpenItem]) -> ReportLine | None:
 def _trim(section: ReportSection) -> None:
     done, solved, worked_on, left = (section.parts[part] for part in _PARTS)
     carried = [each for each in left if each.since]
-    section.older = carried[:-_CARRIED]
+    section.older = sorted(section.older + carried[:-_CARRIED], key=lambda line: line.since or "")
     section.parts |= {
         "solved": sorted(solved, key=lambda line: -line.entry.evidence_count)[:_SOLVED],
         "worked_on": [line for line in worked_on if line.subject or not any(map(line.repeats, done))],

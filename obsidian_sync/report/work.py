@@ -6,11 +6,13 @@ from dataclasses import dataclass
 
 from memory_tiered.clock import local_day
 from memory_tiered.prose import cues, outcomes
+from memory_tiered.prose.asks import Ask, opening_plan
 from memory_tiered.prose.cues import Cue
-from memory_tiered.prose.exchanges import exchanges
+from memory_tiered.prose.exchanges import Exchange, exchanges
 from memory_tiered.prose.sentences import finished
 from memory_tiered.records import sessions
 from memory_tiered.records.entries import Entry
+from memory_tiered.records.sessions import StoredSession
 from memory_tiered.text import outline
 from obsidian_sync.catalog import Catalog, bounds
 
@@ -31,12 +33,13 @@ class Work:
     subject: str = ""  # its title, unless code took that from a prompt
     done: Sequence[str] = ()
     solved: Sequence[str] = ()
-    topic: str = ""  # that title, if it is fit to show
+    topic: str = ""  # what it was about, if that is fit to show
+    files: Sequence[str] = ()  # the names of those that it edited
     is_chatter: bool = False
 
 
 def work_in(catalog: Catalog, entry: Entry, days: Sequence[str]) -> Work:
-    stored = sessions.get(catalog.store, entry.id)
+    stored = catalog.session(entry.id)
     first, last = local_day(stored.started), local_day(stored.ended)
     since, until = first if first < days[0] else None, last if last > days[-1] else None
     parts = {part: text for part, text in outline.read(entry.text).items() if part == "asked" or not until}
@@ -44,8 +47,9 @@ def work_in(catalog: Catalog, entry: Entry, days: Sequence[str]) -> Work:
     is_material = stored.files or stored.commits or "open" in parts or entry.actor not in ("extract", "model")
     if not is_material and outcomes.is_chatter(talk, in_project=bool(entry.project)):
         return Work(entry, parts, since, until, is_chatter=True)
-    is_behind = entry.actor == "model" and stored.read_to < stored.last_turn and not until
-    if entry.actor != "extract" and not is_behind:
+    is_behind = entry.actor == "model" and stored.read_to < stored.last_turn
+    # A summary tells of the whole session, so it would bring later days' work into this one.
+    if entry.actor != "extract" and not is_behind and not until:
         return Work(entry, parts, since, until, entry.title.rstrip(".。"), _summed_up(parts))
     # A commit has no time of its own. In a session of several days, it belongs to the day that speaks of it.
     spoken = " ".join(reply.text for each in talk for reply in each.closings) if since or until else None
@@ -53,7 +57,28 @@ def work_in(catalog: Catalog, entry: Entry, days: Sequence[str]) -> Work:
     solved = outcomes.solutions(talk)[-1:]
     changes = [each for each in outcomes.changes(talk) if not any(each in text for text in solved)]
     done = commits[-_COMMITS:] or changes[:1] + changes[1:][1 - _CHANGES :]
-    return Work(entry, parts, since, until, done=done, solved=solved, topic=outcomes.topic(entry.title, talk))
+    order = outcomes.order_carried_out(talk)
+    if not done and not entry.project and order == finished(entry.title):
+        done = [order]  # it is the heading, and "Done" stands under that
+    if since or until:
+        topic = _topic_of_part(catalog, entry, talk, is_start=not since)
+        return Work(entry, parts, since, until, done=done, solved=solved, topic=topic)
+    topic = outcomes.topic(entry.title, talk) or order
+    files = [name.rpartition("/")[2] for name in edited(stored)]
+    return Work(entry, parts, since, until, done=done, solved=solved, topic=topic, files=files)
+
+
+def edited(stored: StoredSession) -> list[str]:
+    """Each file with its folder only, so that it is the same in every checkout. A plan is the agent's own."""
+    return ["/".join(file.split("/")[-2:]) for file in stored.files if "/.claude/plans/" not in file]
+
+
+def _topic_of_part(catalog: Catalog, entry: Entry, talk: Sequence[Exchange], *, is_start: bool) -> str:
+    """For a session of several days: what was asked in the period, and failing that the title of the whole."""
+    plan = opening_plan(sessions.turns(catalog.store, entry.id, 1, 1))[:1] if is_start else []
+    asked = [Ask(each.prompt).headline for each in talk[:1] if each.prompt]
+    own = next(filter(None, (outcomes.topic(title, talk) for title in plan + asked)), "")
+    return own or (outcomes.topic(entry.title, talk) if entry.actor == "extract" else finished(entry.title))
 
 
 def _summed_up(parts: dict[str, str]) -> list[str]:

@@ -3,7 +3,9 @@
 import pytest
 
 from memory_tiered.records import sessions, versions
+from memory_tiered.transcript import Message, Session, Summary
 from obsidian_sync.report import printed
+from tests.support.stores import save_session
 
 MONDAY, TUESDAY, WEDNESDAY = "2026-05-04", "2026-05-05", "2026-05-06"
 
@@ -58,6 +60,18 @@ def test_with_a_model_a_project_has_done_solved_and_open_in_the_persons_voice(wo
         (
             ["Drop the start command.", "Done. Removed the `start` command:\n- its tests"],
             ["Removed the `start` command."],
+        ),
+        (
+            [
+                "Highlight the news.",
+                "The ReleaseNotes have been updated with a new 1.5.1 section that highlights:\n- speed",
+            ],
+            ["The ReleaseNotes have been updated with a new 1.5.1 section."],
+        ),
+        (["ok and ensure", "The new `load()` now checks that:\n- it is there"], []),
+        (
+            ["and the tool", "Added `migrate` to the release build, using the same flags as the others."],
+            ["Added `migrate` to the release build."],
         ),
         (["ok and that", "Updated the code so that `load()` now:\n- retries"], []),
         (["and there", "The check is now in `hooks.go`."], []),
@@ -145,3 +159,71 @@ def test_the_vault_follows_an_open_item_into_later_briefs(world, vault):
     world.change(entry, "Done: Built.")
     vault.sync()
     assert "Refund by card" not in vault.read(f"{WEDNESDAY} brief")
+
+
+def exchanged(world, title, summary, *turns):
+    """A session that a model has read, of turns given as (day, role, text)."""
+    messages = [Message(f"{title}{n}", role, text, f"{day}T10:0{n}:00Z") for n, (day, role, text) in enumerate(turns)]
+    entry = save_session(world.store, Session("claude", title, messages), "shop", Summary(title, summary))
+    versions.revise(world.store, entry, "refine", "model", title=title, text=f"{summary}\nEnded: It was over.")
+    sessions.mark_read(world.store, entry, len(turns))
+    return entry
+
+
+@pytest.mark.parametrize(
+    ("fix", "turn", "left", "is_told"),
+    [
+        ("The export fails on large invoices unless it streams.", 1, "", True),
+        ("The export fails on large invoices unless it streams.", 3, "", True),
+        ("The export fails on large invoices unless it streams.", 1, "\nOpen: Apply the change.", False),
+        ("The export of large invoices fails in zsh without quotes.", 2, "", False),
+        ("The linter fails outside the root folder.", 3, "", False),
+    ],
+)
+def test_solved_holds_what_the_person_brought_and_is_over(world, report, fix, turn, left, is_told):
+    turns = [(MONDAY, "user", "It breaks."), (MONDAY, "tool", "export\nno matches"), (MONDAY, "assistant", "Here.")]
+    entry = exchanged(world, "Export", f"Asked: Find why the export fails on large invoices.{left}", *turns)
+    world.learn(fix, f"{entry}.{turn}", kind="fix", project="shop", date=MONDAY)
+    assert (fix in lines(report(MONDAY))) == is_told
+
+
+@pytest.mark.parametrize(
+    ("item", "later", "is_shown"),
+    [
+        ("The view must be dragged by hand.", {"files": ["/b/src/view.ts"]}, False),
+        ("The view must be dragged by hand.", {"commits": ["Replace the order details"]}, False),
+        ("The view must be dragged by hand.", {"files": ["/b/src/tax.ts"]}, True),
+        ("The icons are not done yet.", {"files": ["/b/src/view.ts"]}, True),
+    ],
+)
+def test_an_item_that_later_work_has_overtaken_is_only_in_the_full_brief(world, report, item, later, is_shown):
+    summed_up(world, "Order details sidebar", f"Done: Moved.\nOpen: {item}", MONDAY, files=["/a/src/view.ts"])
+    summed_up(world, "Tidy", "Done: Tidied.", TUESDAY, **later)
+    assert (item in report(TUESDAY)) == is_shown
+    assert item in printed.as_text(world.store, [TUESDAY], full=True)
+
+
+def test_a_session_of_two_days_does_not_bring_the_second_into_the_first(world, report):
+    first = [(MONDAY, "user", "Close the rows."), (MONDAY, "assistant", "Added `rows.Close()` to all the queries.")]
+    exchanged(world, "Leaks and indexes", "Asked: Mend both.\nDone: Mended.", *first, (TUESDAY, "user", "The index."))
+    assert lines(report(MONDAY)) == ["Added `rows.Close()` to all the queries."]
+    assert lines(report(TUESDAY)) == ["**Leaks and indexes**: Mended. *(begun Mon 4 May)*"]
+
+
+def test_two_checkouts_that_no_remote_tells_apart_share_a_heading(world, report):
+    for project in ("shop", "src/shop", "src/blog"):
+        summed_up(world, f"Work in {project}", "Done: Built.", MONDAY, project=project)
+    assert [line for line in report(MONDAY).splitlines() if line.startswith("## ")] == ["## shop", "## src/blog"]
+
+
+def test_an_order_is_no_outcome_and_one_that_leans_on_the_sentence_before_is_not_told(world, report):
+    order = "Add a timer around the JobStats call."
+    world.talk("one", order, "Added.", day=MONDAY, project="shop")
+    leaning = "The two query builders differ. Analyse the difference and evaluate if the code can be consolidated."
+    world.talk("two", leaning, "Here is a plan.", day=MONDAY, project="shop")
+    assert report(MONDAY).endswith(f"## shop\n\nWorked on:\n\n- {order}")
+
+
+def test_work_with_no_sentence_to_tell_is_told_by_its_files(world, report):
+    world.session("and there", times=[f"{MONDAY}T10:00:00Z"], files=["/a/cart.py", "/a/.claude/plans/x.md"])
+    assert lines(report(MONDAY)) == ["Edited `cart.py`."]
