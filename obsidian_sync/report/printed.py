@@ -20,7 +20,8 @@ def as_text(store: Store, days: Sequence[str], *, full: bool = False) -> str:
     """The report alone, unless the `full` brief is wanted."""
     catalog = Catalog(store, vault_language(store))
     facts = brief.gather(catalog, days)
-    if facts.is_empty() or not (full or facts.report):
+    has_counts = len(days) > 1 and (facts.reach.given or facts.said_again)
+    if facts.is_empty() or not (full or facts.report or has_counts):
         words = catalog.words["brief"]["empty" if facts.is_empty() else "no_report"]
         return str(words.format(" – ".join(dict.fromkeys([days[0], days[-1]]))))
     values = {"brief": facts, "week": None, "days": days, "full": full}

@@ -182,4 +182,4 @@ def test_a_lesson_that_had_to_be_said_again_is_counted_rises_and_is_offered_a_pi
     assert ids(start())[0] == drafts
     assert ("pin", drafts) in world.asked()
     assert cli.json("status")["reach"] == {"given": 2, "sessions": 1, "said_again": 1, "said_again_after_given": 1}
-    assert "Said again, though stored: 1." in cli("brief", "--week", "--full", tomorrow).stdout
+    assert "Said again, though stored: 1." in cli("brief", "--week", tomorrow).stdout
