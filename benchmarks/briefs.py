@@ -1,7 +1,6 @@
 """Ten daily reports with a model and ten without, each with the sessions behind it, for a judge.
 
-The days are drawn from the first half of each tuning person's history, among those on which a session began. The report
-was tuned on the days in `_TUNED_ON`, so they are left out.
+The days are drawn from the first half of each blind person's history, among those on which a session began.
 """
 
 import json
@@ -21,12 +20,6 @@ from benchmarks.judging import pass_rate
 from pipelines.promote.digest import without_middle
 
 DAYS = 10
-_TUNED_ON = {
-    "p1": ("01-05", "01-07", "01-08", "01-09", "01-11", "01-13", "01-14", "01-15", "01-16"),
-    "p3": ("03-04", "03-10", "03-11", "03-12"),
-    "p6": ("04-06", "04-07", "04-08"),
-    "p7": ("06-17", "06-18", "06-22"),
-}
 _SHOWN = (
     "Each item is a developer's daily report, made by a program, and the sessions with coding agents behind it. The"
     " sessions are cut short, and one from an earlier day is there because the report carries an item over from it."
@@ -65,14 +58,13 @@ def run(data: Path) -> None:
 def _draw(data: Path, *, with_model: bool) -> list[Day]:
     """From each person in turn, so that the longest history does not fill the sample."""
     people = []
-    for person in GROUPS["tuning"]:
+    for person in GROUPS["blind"]:
         with history(data, person, first_half=True) as (home, _):
             if not (replies := with_model and model.replay_folder(person)):
                 home.run("memory-tiered", "run")
             elif model.night(home, replies) is None:
                 return []
             days = sorted({each["date"] for each in home.entries() if each["tier"] == "L1"})
-            days = [day for day in days if day[5:] not in _TUNED_ON[person]]
             random.Random(0).shuffle(days)
             people.append([_day(home, day) for day in days[:DAYS]])
     return [day for turn in zip_longest(*people) for day in turn if day][:DAYS]

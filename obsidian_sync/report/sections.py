@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from memory_tiered.prose.sentences import names
 from memory_tiered.records import projects
 from memory_tiered.records.entries import Entry
 from memory_tiered.text.index_text import terms
@@ -107,16 +108,16 @@ def _add_open(section: ReportSection, item: OpenItem, first_day: str) -> None:
 
 def _namesakes(catalog: Catalog, told: Sequence[Work | OpenItem]) -> dict[str, str]:
     """A second checkout of "shop" is stored as "src/shop" while no remote says what it is. It shares the heading."""
-    names = {each.entry.project for each in told if each.entry.project}
-    bare = {name: name.rpartition("/")[2] for name in names}
-    return {name: bare[name] for name in names if bare[name] in names and not projects.remote(catalog.store, name)}
+    known = {each.entry.project for each in told if each.entry.project}
+    bare = {name: name.rpartition("/")[2] for name in known}
+    return {name: bare[name] for name in known if bare[name] in known and not projects.remote(catalog.store, name)}
 
 
 def _files(catalog: Catalog, works: Sequence[Work]) -> ReportLine:
     """The last resort, for work of which no sentence can be read alone."""
-    names = list(dict.fromkeys(f"`{name}`" for work in works for name in work.files))
-    key = "edited_more" if len(names) > _FILES else "edited"
-    return ReportLine(works[0].entry, catalog.words["brief"][key].format(", ".join(names[:_FILES])))
+    files = list(dict.fromkeys(f"`{name}`" for work in works for name in work.files))
+    key = "edited_more" if len(files) > _FILES else "edited"
+    return ReportLine(works[0].entry, catalog.words["brief"][key].format(", ".join(files[:_FILES])))
 
 
 def _done(work: Work, section: ReportSection, *, is_week: bool) -> Iterable[ReportLine]:
@@ -136,12 +137,17 @@ def _topic(work: Work, left: Sequence[OpenItem]) -> ReportLine | None:
     return ReportLine(entry, work.topic) if work.topic else None
 
 
+def _adds_to(done: Sequence[ReportLine], request: ReportLine) -> bool:
+    """Beside real outcomes, a request is worth a line only if it names what it was about."""
+    return not done or bool(names(request.text) and not any(map(request.repeats, done)))
+
+
 def _trim(section: ReportSection) -> None:
     done, solved, worked_on, left = (section.parts[part] for part in _PARTS)
     carried = [each for each in left if each.since]
     section.older = sorted(section.older + carried[:-_CARRIED], key=lambda line: line.since or "")
     section.parts |= {
         "solved": sorted(solved, key=lambda line: -line.entry.evidence_count)[:_SOLVED],
-        "worked_on": [line for line in worked_on if line.subject or not any(map(line.repeats, done))],
+        "worked_on": [line for line in worked_on if line.subject or _adds_to(done, line)],
         "open": [each for each in left if not each.since] + carried[-_CARRIED:],
     }

@@ -60,6 +60,9 @@ def work_in(catalog: Catalog, entry: Entry, days: Sequence[str]) -> Work:
     order = outcomes.order_carried_out(talk)
     if not done and not entry.project and order == finished(entry.title):
         done = [order]  # it is the heading, and "Done" stands under that
+    if until and entry.actor != "extract":
+        # Its title says what the day's own words leave out, and a prompt from the middle of it would say less.
+        return Work(entry, {}, since, until, entry.title.rstrip(".。"), [" ".join(done)] if done else [], solved)
     if since or until:
         topic = _topic_of_part(catalog, entry, talk, is_start=not since)
         return Work(entry, parts, since, until, done=done, solved=solved, topic=topic)

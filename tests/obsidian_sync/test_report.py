@@ -206,7 +206,7 @@ def test_an_item_that_later_work_has_overtaken_is_only_in_the_full_brief(world, 
 def test_a_session_of_two_days_does_not_bring_the_second_into_the_first(world, report):
     first = [(MONDAY, "user", "Close the rows."), (MONDAY, "assistant", "Added `rows.Close()` to all the queries.")]
     exchanged(world, "Leaks and indexes", "Asked: Mend both.\nDone: Mended.", *first, (TUESDAY, "user", "The index."))
-    assert lines(report(MONDAY)) == ["Added `rows.Close()` to all the queries."]
+    assert lines(report(MONDAY)) == ["**Leaks and indexes**: Added `rows.Close()` to all the queries."]
     assert lines(report(TUESDAY)) == ["**Leaks and indexes**: Mended. *(begun Mon 4 May)*"]
 
 
@@ -222,6 +222,12 @@ def test_an_order_is_no_outcome_and_one_that_leans_on_the_sentence_before_is_not
     leaning = "The two query builders differ. Analyse the difference and evaluate if the code can be consolidated."
     world.talk("two", leaning, "Here is a plan.", day=MONDAY, project="shop")
     assert report(MONDAY).endswith(f"## shop\n\nWorked on:\n\n- {order}")
+
+
+def test_beside_an_outcome_a_request_that_names_nothing_is_left_out(world, report):
+    world.talk("one", "Close the rows.", "Added `rows.Close()` to all the queries.", day=MONDAY, project="shop")
+    world.talk("two", "Add some more tests for the new functionality.", "Right.", day=MONDAY, project="shop")
+    assert lines(report(MONDAY)) == ["Added `rows.Close()` to all the queries."]
 
 
 def test_work_with_no_sentence_to_tell_is_told_by_its_files(world, report):
