@@ -9,8 +9,9 @@ from memory_tiered.text import index_text
 from memory_tiered.text.names import KNOWN, aliases_in, folded, mentions, names_in
 
 # A fix is about its error, whichever tools it names on the way.
-_ENTRIES = """SELECT id, text FROM entries WHERE tier != 'L1' AND status = 'current' AND kind NOT IN ('fix', 'draft')
-              AND kind != 'note' AND (?1 IS NULL OR id IN (SELECT value FROM json_each(?1)))"""
+_ENTRIES = """SELECT id, text FROM entries WHERE tier != 'L1' AND status = 'current'
+              AND kind NOT IN ('fix', 'draft', 'note')"""
+_AMONG = "IN (SELECT value FROM json_each(?))"
 _OPENING = 100  # characters; a name that comes later is only mentioned
 # These come up in all kinds of work, so naming one says nothing of what a prompt is about.
 _EVERYWHERE = ("Git", "GitHub", "Claude Code", "Claude", "Codex")
@@ -19,12 +20,10 @@ _SUBJECT = r"(?!Let\b)([A-ZА-ЯЁ][a-zа-яё]{2,})(?:['’]s | (?:is|was|has|�
 
 def update(conn: sqlite3.Connection, entries: Collection[str] | None = None) -> None:
     """Read the names of these entries afresh, or of all."""
-    ids = None if entries is None else json.dumps(list(entries))
-    if ids is None:
-        conn.execute("DELETE FROM index_names")
-    else:
-        conn.execute("DELETE FROM index_names WHERE entry IN (SELECT value FROM json_each(?))", (ids,))
-    rows = (row for entry, text in conn.execute(_ENTRIES, (ids,)).fetchall() for row in _rows(entry, text))
+    ids = () if entries is None else (json.dumps(list(entries)),)
+    conn.execute("DELETE FROM index_names" + f" WHERE entry {_AMONG}" * len(ids), ids)
+    found = conn.execute(_ENTRIES + f" AND id {_AMONG}" * len(ids), ids).fetchall()
+    rows = (row for entry, text in found for row in _rows(entry, text))
     conn.executemany("INSERT OR IGNORE INTO index_names VALUES (?, ?, ?, ?, ?, ?)", rows)
 
 

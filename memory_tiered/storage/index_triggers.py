@@ -7,7 +7,8 @@ from collections.abc import Collection, Iterator
 
 from memory_tiered.text import mentions
 
-_LESSONS = "SELECT id, text, triggers FROM entries WHERE tier = 'L2' AND status = 'current' AND kind != 'note'"
+# With the plus, SQLite looks up the few ids and does not go through the whole tier.
+_LESSONS = "SELECT id, text, triggers FROM entries WHERE +tier = 'L2' AND status = 'current' AND kind != 'note'"
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _WILD = re.compile(r"[*?]")
 

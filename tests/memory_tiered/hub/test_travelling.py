@@ -218,3 +218,23 @@ def test_a_stored_secret_stays_off_the_hub_until_it_is_erased(fleet):
     server.cli("forget", "--secrets", "--yes")
     fleet.settle()
     assert "ghp_" not in laptop.get(entry.id).text
+
+
+def test_the_work_for_one_change_does_not_grow_with_the_store(fleet):
+    server, laptop = fleet.of("server", "laptop")
+
+    def sqlite_steps(more):
+        with server.store.write():
+            for number in range(more):
+                server.learn(f"Queue {number} of {more} is slow.")
+        server.sync()
+        laptop.sync()
+        server.change("L2-1", f"The port is {more}.")
+        steps = []
+        for machine in (server, laptop):
+            machine.store.conn.set_progress_handler(lambda: steps.append(1), 10)
+            machine.sync()
+            machine.store.conn.set_progress_handler(None, 0)
+        return len(steps)
+
+    assert sqlite_steps(10) * 1.3 > sqlite_steps(500)
