@@ -89,7 +89,7 @@ class Meeting:
         project_documents.note_first_commits(store)
         for _ in rounds():
             self.fetch()
-            if self.enrol() and self._exchange() and (not self._drop_withdrawn() or self.push(_CONTENT)):
+            if self.enrol() and self._exchange() and (not self._drop_withdrawn() or self.push(KINDS)):
                 break
         self._visit()
 
@@ -177,7 +177,7 @@ class Meeting:
         if receiver.has_lessons:
             self.report.counts["lessons joined"] += doubles.join_lessons(store, self._is_sent)
             questions.renew(store)
-        return self.push(_CONTENT)
+        return self.push(KINDS)
 
     def _is_sent(self, entry_key: str) -> bool:
         return ledger.known(self.store, self.cipher.key_of("entries", [entry_key])).agreed is not None

@@ -121,5 +121,5 @@ class Fleet:
             for key in first | other:
                 assert first.get(key) == other.get(key), f"{key}:\n{first.get(key)}\n{other.get(key)}"
         for machine in machines:
-            assert machine.rows("SELECT kind FROM hub_inbox") == []
+            assert machine.rows("SELECT kind FROM hub_inbox UNION SELECT kind FROM hub_outbox") == []
             assert machine.rows("PRAGMA foreign_key_check") == []
