@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import resource
 import statistics
 import subprocess
@@ -16,6 +17,12 @@ from typing import Any
 
 BIN = Path(sys.executable).parent
 BARE_PYTHON = (sys.executable, "-c", "pass")
+# Given a command, this prints its peak memory in MB.
+PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+"""
 
 Command = Sequence[str | Path]
 
@@ -98,6 +105,14 @@ def write_jsonl(path: Path, rows: Iterable[Mapping[str, object]]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("w", encoding="utf-8") as file:
         file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+
+
+def made_up_sentences(seed: int) -> Iterator[str]:
+    """Words that follow Zipf's law, as real ones do."""
+    draw = random.Random(seed)
+    words = ["".join(draw.choices("bcdfgklmnprstvz", k=3)) + "o" + draw.choice("kmnt") for _ in range(20_000)]
+    while True:
+        yield " ".join(words[int(len(words) ** draw.random()) - 1] for _ in range(20)).capitalize() + "."
 
 
 def percent(outcomes: Iterable[bool]) -> str:

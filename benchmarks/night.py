@@ -1,7 +1,6 @@
 """What a night without a model costs: against parsing alone, with nothing new, at scale, and in memory."""
 
 import json
-import random
 import re
 import shutil
 import statistics
@@ -9,7 +8,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.harness import BIN, Home, print_table, real_sessions, scratch_home
+from benchmarks.harness import BIN, PEAK, Home, made_up_sentences, print_table, real_sessions, scratch_home
 
 PAIRS = 5
 _PARSE = """
@@ -22,11 +21,6 @@ for folder, _, names in os.walk("."):
                     json.loads(line)
                 except ValueError:
                     pass
-"""
-_PEAK = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
 """
 _UUID = re.compile(rb"\b[0-9a-f]{2}(?=[0-9a-f]{6}-[0-9a-f]{4}-)")
 
@@ -67,7 +61,7 @@ def _pair(home: Home) -> tuple[float, float]:
 
 
 def _peak(home: Home) -> str:
-    return f"{float(home.run(sys.executable, '-c', _PEAK, BIN / 'memory-tiered', 'run')):.0f} MB"
+    return f"{float(home.run(sys.executable, '-c', PEAK, BIN / 'memory-tiered', 'run')):.0f} MB"
 
 
 def _tenfold(home: Home) -> str:
@@ -86,18 +80,10 @@ def _renumbered(text: bytes, copy: int) -> bytes:
     return _UUID.sub(lambda found: b"%02x" % ((int(found[0], 16) + copy) % 256), text)
 
 
-def _made_up_sentences(seed: int) -> Iterator[str]:
-    """Words that follow Zipf's law, as real ones do."""
-    draw = random.Random(seed)
-    words = ["".join(draw.choices("bcdfgklmnprstvz", k=3)) + "o" + draw.choice("kmnt") for _ in range(20_000)]
-    while True:
-        yield " ".join(words[int(len(words) ** draw.random()) - 1] for _ in range(20)).capitalize() + "."
-
-
 def _write_huge_transcript(file: Path) -> None:
     """As in real ones, about one byte in fifty is speech, and the rest is tool output."""
     file.parent.mkdir(parents=True)
-    said = _made_up_sentences(0)
+    said = made_up_sentences(0)
     with file.open("w", encoding="utf-8") as lines:
         number = 0
         while lines.tell() < 2**30:
@@ -112,7 +98,7 @@ def _write_huge_transcript(file: Path) -> None:
 
 def _clustering(lessons: int) -> float:
     """Comparing all pairs would make ten times the lessons cost a hundred times as much."""
-    said = _made_up_sentences(1)
+    said = made_up_sentences(1)
     script = (
         "from memory_tiered.config import load_config; from memory_tiered.report import Report\n"
         "from memory_tiered import opening; from pipelines.distill.stage import distill\n"
