@@ -193,6 +193,9 @@ class Catalog:
                 worked.update(listing.days_worked(self.store, entry.id))
             elif entry.tier == "L2":
                 pages.update(sessions_of(entry), self.related(entry))
+                # A primer's line on the last session depends on the lessons from that session.
+                quotes = evidence.quotes(self.store, entry.id, outdated=True)
+                pages.update(named_page("project", each.project) for each in quotes if each.project)
             else:
                 pages.update(entry.sources, [named_page("category", entry.category)])
                 pages.update(

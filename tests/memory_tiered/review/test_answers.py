@@ -124,7 +124,9 @@ def test_a_notes_text_waits_through_further_edits(world, store):
 
 
 def test_a_sealed_question_cannot_be_answered_from_outside(store, conflict):
-    store.conn.executescript("INSERT INTO projects VALUES ('client', NULL, 1); UPDATE entries SET project = 'client'")
+    store.conn.executescript(
+        "INSERT INTO projects (name, sealed) VALUES ('client', 1); UPDATE entries SET project = 'client'"
+    )
     with pytest.raises(NotFoundError):
         answers.apply(store, Author(), conflict.id, "yes")
     assert pairs.conflicts(store) == []
