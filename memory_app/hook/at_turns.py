@@ -22,18 +22,17 @@ def context(conn: sqlite3.Connection, call: HookCall, *, may_read: bool) -> str:
     if call.empties:
         given.empty()
     here = choosing.project_at(conn, call.folder)
-    parts = []
-    if not call.is_prompt or (call.starts_with_a_prompt and not given.held("primer")):
-        parts.append(_primer(conn, call, here, given, news))
+    is_due = not call.is_prompt or (call.starts_with_a_prompt and not given.held("primer"))
+    opening = _primer(conn, call, here, given, news) if is_due else ""
     offers = []
     if call.is_prompt:
         given.turn += 1
         offers = choosing.choose(conn, call.fields.get("prompt", ""), here, given)
-    text, fitted = frame.build("" if any(parts) else news, offers)
+    text, fitted = frame.build("" if opening else news, offers)
     for offer in fitted:
         given.note(offer.id, offer.version, offer.reason)
     given.save()
-    return "\n".join(filter(None, [*parts, text]))
+    return "\n".join(filter(None, [opening, text]))
 
 
 def _primer(conn: sqlite3.Connection, call: HookCall, here: str | None, given: Given, news: str) -> str:

@@ -75,13 +75,13 @@ _EVERYDAY_WORDS = _read_everyday_words()
 
 def matches(conn: sqlite3.Connection, terms: list[Term], here: str | None) -> list[Hit]:
     """The best first. Of another project's lessons only a fix can match, since an error is the same anywhere."""
-    weights = _weights(conn, terms)
+    passages, lessons = conn.execute(_SIZES).fetchone()
+    weights = _weights(terms, passages)
     if not (sought := _sought(weights)):
         return []
-    passages, lessons = conn.execute(_SIZES).fetchone()
     room = _MOST_ROWS * max(1, passages / max(lessons, 1))  # a word's count includes the archived turns
     values = {"match": _query(sought, room), "day": time.strftime("%Y-%m-%d"), "here": here}
-    hits, subjects = [], _subjects(conn, sought)
+    hits, subjects = [], _subjects(conn, sought, lessons) if passages > lessons else {}
     for row in conn.execute(_LESSONS, values):
         opening = row["body"].split()[: _SENTENCE * (2 if tokens.is_unspaced(sought[0].word) else 1)]
         raised = {term: max(weight, weights[term]) for term, weight in subjects.items() if term.stem in opening}
@@ -93,7 +93,7 @@ def matches(conn: sqlite3.Connection, terms: list[Term], here: str | None) -> li
 
 def note_matches(conn: sqlite3.Connection, terms: list[Term], here: str | None) -> list[Hit]:
     """The best first. Among so many texts some share a prompt's words by chance, so only a close match counts."""
-    weights = _weights(conn, terms) if conn.execute(_HAS_NOTES).fetchone() else {}
+    weights = _weights(terms, conn.execute(_SIZES).fetchone()[0]) if conn.execute(_HAS_NOTES).fetchone() else {}
     if not (sought := _sought(weights)):
         return []
     values = {"match": _query(sought, _MOST_ROWS), "day": time.strftime("%Y-%m-%d"), "here": here}
@@ -124,17 +124,15 @@ def _query(terms: list[Term], room: float) -> str:
     return f"({any_of(rare)}) AND ({any_of(common[:3])})"
 
 
-def _weights(conn: sqlite3.Connection, terms: list[Term]) -> dict[Term, float]:
+def _weights(terms: list[Term], passages: int) -> dict[Term, float]:
     """In the prompt's order."""
-    passages, _ = conn.execute(_SIZES).fetchone()
     counted = (term for term in terms if term.share and not term.stem.endswith(tokens.STOP_MARK))
     return {term: _weight(term, _rarity(term.count, passages)) for term in counted}
 
 
-def _subjects(conn: sqlite3.Connection, terms: list[Term]) -> dict[Term, float]:
+def _subjects(conn: sqlite3.Connection, terms: list[Term], lessons: int) -> dict[Term, float]:
     """The words that fill the archive and that few lessons have, with their weight as a lesson's subject."""
-    passages, lessons = conn.execute(_SIZES).fetchone()
-    common = [term for term in terms if term.count > _FEW_LESSONS and passages > lessons]
+    common = [term for term in terms if term.count > _FEW_LESSONS]
     holders = {term: conn.execute(_LESSONS_WITH, (any_of([term]),)).fetchone()[0] for term in common}
     few = {term: count for term, count in holders.items() if 0 < count <= _FEW_LESSONS}
     return {term: _weight(term, _AMONG_LESSONS * _rarity(count, lessons)) for term, count in few.items()}
