@@ -7,7 +7,6 @@ import click
 from memory_app.cli import common
 from memory_tiered import opening
 from memory_tiered.editing import adding
-from memory_tiered.editing.author import Author
 from memory_tiered.lookup import entities
 from memory_tiered.lookup.showing import record
 from memory_tiered.storage.store import Store
@@ -27,7 +26,7 @@ def command(name: str | None, alias: str | None, dry_run: bool, as_json: bool) -
         raise click.UsageError("--alias needs the NAME that it stands for.")
     store = common.read_store(dry_run=dry_run)
     if name and alias:
-        adding.add_alias(opening.allow_writing(store), Author(), name, alias)
+        adding.add_alias(opening.allow_writing(store), common.author(), name, alias)
         common.finish_edit(store)
     if name is None:
         _list_names(store, as_json)

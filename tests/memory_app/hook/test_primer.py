@@ -103,6 +103,14 @@ def test_a_command_in_an_agents_shell_is_the_agents_word_until_the_review(world,
     assert ids(start()) == ["L2-1"]
 
 
+def test_an_alias_given_in_an_agents_shell_stays_out(world, start, cli, monkeypatch):
+    world.add("Priya owns billing.", "agent")
+    monkeypatch.setenv("CODEX_THREAD_ID", "1")
+    cli("entity", "Priya", "--alias", "PK")
+    assert [each.actor for each in world.lessons()] == ["agent", "agent"]
+    assert start() == ""
+
+
 def test_principles_rest_on_this_projects_lessons_and_are_never_drafts(world, start, shop):
     world.talk("s", DRAFTS, "Noted.", project=shop)
     world.night()
