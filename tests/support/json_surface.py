@@ -135,8 +135,9 @@ def _fill(cli):
     with closing(sqlite3.connect("notes.db")) as conn:
         conn.executescript("CREATE TABLE notes (text); INSERT INTO notes VALUES ('Invoices are numbered by year')")
     now = datetime.now(UTC)
-    _write_session(now - timedelta(hours=1))
-    day = (now - timedelta(hours=1)).date()
+    # The brief of one day has to show the session and the edits below, also just after midnight.
+    _write_session(max(now - timedelta(hours=1), now.replace(hour=0, minute=0, second=0, microsecond=0)))
+    day = now.date()
     first, second = (cli.json("add", f"Priya runs the API on port {port}")["id"] for port in (80, 81))
     principle = cli.json("add", "Keep each change small", "--tier", "L3", "--since", day)
     with open_store() as store:
