@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from benchmarks import reaching
 from benchmarks.harness import Home, percent, print_table, read_jsonl, real_sessions, scratch_home
-from benchmarks.search_time import PAIRS, made_up_entries, queries, transcript_words
+from benchmarks.made_up import made_up_entries, transcript_words
+from benchmarks.search_time import PAIRS, queries
 from memory_app.hook import events
 from memory_app.hook.protocol import HookCall
 from memory_query.store import connect

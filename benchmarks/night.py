@@ -40,7 +40,6 @@ def _rows(data: Path) -> Iterator[list[str]]:
     with scratch_home() as home:
         _write_huge_transcript(home.path / ".claude" / "projects" / "huge" / "huge.jsonl")
         yield ["Peak memory with a 1 GB transcript and a 40 MB line", _peak(home)]
-    yield ["Clustering 10,000 lessons, over 1,000", f"{_clustering(10_000) / _clustering(1000):.1f}"]
 
 
 def _reset(home: Home) -> None:
@@ -94,16 +93,3 @@ def _write_huge_transcript(file: Path) -> None:
                 record = {"type": role, "uuid": str(number := number + 1), "sessionId": "huge"}
                 record |= {"timestamp": "2026-03-02T10:00:00Z"}
                 lines.write(json.dumps({**record, "message": {"role": role, "content": content}}) + "\n")
-
-
-def _clustering(lessons: int) -> float:
-    """Comparing all pairs would make ten times the lessons cost a hundred times as much."""
-    said = made_up_sentences(1)
-    script = (
-        "from memory_tiered.config import load_config; from memory_tiered.report import Report\n"
-        "from memory_tiered import opening; from pipelines.distill.stage import distill\n"
-        "distill(opening.for_writing(load_config()), Report('distill'))"
-    )
-    with scratch_home() as home:
-        home.import_entries(next(said) for _ in range(lessons))
-        return home.cpu_time(sys.executable, "-c", script)

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from benchmarks.harness import Home, percent, print_table, read_jsonl, real_sessions, scratch_home
 from benchmarks.hook import context
+from benchmarks.made_up import made_up_entries, transcript_words
 from benchmarks.reaching import hold_nights
-from benchmarks.search_time import made_up_entries, transcript_words
 from memory_query.store import connect
 from memory_tiered import opening
 from memory_tiered.config import load_config

@@ -4,12 +4,11 @@ import random
 import sys
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing
 from pathlib import Path
 
 from benchmarks import baseline
-from benchmarks.harness import print_table, real_sessions, scratch_home
-from memory_query.store import connect
+from benchmarks.harness import print_table, scratch_home
+from benchmarks.made_up import made_up_entries, transcript_words
 from memory_query.tokens import STOP_WORDS
 
 PAIRS = 31
@@ -22,22 +21,6 @@ def run(data: Path) -> None:
     words = transcript_words(data)
     header = ["Entries", "Query", "Installed command", "Launcher", "Plain FTS5"]
     print_table(header, (row for size in (10_000, 100_000) for row in _measure(made_up_entries(words, size))))
-
-
-def transcript_words(data: Path) -> list[str]:
-    """Every word that was said in the real transcripts, in order."""
-    with real_sessions(data) as home:
-        home.run("memory-tiered", "harvest")
-        with closing(connect(home.db)) as conn:
-            said = conn.execute("SELECT text FROM turns WHERE role != 'tool' ORDER BY key")
-            return [word for (text,) in said for word in text.split() if len(word) < 40]
-
-
-def made_up_entries(words: list[str], size: int) -> list[str]:
-    """Entries of 32 words, each spliced from four places in `words`."""
-    chance = random.Random(size)
-    places = ([chance.randrange(len(words) - 8) for _ in range(4)] for _ in range(size))
-    return [" ".join(word for start in starts for word in words[start : start + 8]) for starts in places]
 
 
 def queries(entries: list[str]) -> dict[str, list[str]]:

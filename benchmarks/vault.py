@@ -1,6 +1,5 @@
 """The vault: the cpu time of a sync after one change among 10,000 entries, over that of a full sync."""
 
-import random
 import statistics
 import time
 from collections.abc import Callable
@@ -9,13 +8,12 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.harness import print_table, scratch_home
-from benchmarks.search_time import made_up_entries, transcript_words
+from benchmarks.made_up import add_knowledge, made_up_entries, transcript_words
 from memory_tiered import opening
 from memory_tiered.config import load_config
 from memory_tiered.editing import adding, edits
 from memory_tiered.editing.author import Author
-from memory_tiered.records import archiving, evidence, projects, versions
-from memory_tiered.records.entries import Content
+from memory_tiered.records import archiving, projects
 from memory_tiered.report import Report
 from memory_tiered.storage.store import Store
 from memory_tiered.transcript import Message, Session
@@ -52,13 +50,8 @@ def _timed_sync(store: Store) -> tuple[float, int]:
     return time.process_time() - started, report.counts["notes written"]
 
 
-def _content(text: str, day: str, project: str | None = None, kind: str = "rule") -> Content:
-    return Content(text=text, kind=kind, origin="said", date=day, project=project)
-
-
 def _fill(store: Store, texts: list[str]) -> None:
     """A year of sessions. Each lesson cites one of them, and each principle rests on ten lessons."""
-    chance = random.Random(0)
     days = [str(date(2025, 1, 1) + timedelta(days=number * 365 // SESSIONS)) for number in range(SESSIONS)]
     with store.write():
         for number, day in enumerate(days):
@@ -66,10 +59,4 @@ def _fill(store: Store, texts: list[str]) -> None:
             session = Session("claude", str(number), [Message(str(number), "user", text, f"{day}T10:00:00Z")])
             project = partial(projects.ensure_named, store, f"project-{number % PROJECTS}")
             archiving.save(store, session, project)
-        for number in sorted(chance.choices(range(SESSIONS), k=LESSONS)):
-            content = _content(texts.pop(), days[number], f"project-{number % PROJECTS}")
-            lesson = versions.create(store, "L2", content, "extract")
-            evidence.cite(store, lesson.id, f"L1-{number + 1}.1", lesson.text)
-        for text in texts:
-            principle = versions.create(store, "L3", _content(text, days[-1], kind="principle"), "model")
-            evidence.rest_on(store, principle.id, [f"L2-{each + 1}" for each in chance.sample(range(LESSONS), 10)])
+        add_knowledge(store, texts, LESSONS)
