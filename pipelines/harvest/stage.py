@@ -26,6 +26,10 @@ from pipelines.harvest.sources.base import Problem, Transcript
 _EMPTY = "harvest.empty"
 _LONG_BREAK = timedelta(days=90)
 _PROBLEMS_KEPT = 5  # for one transcript
+# A commit and an update of the index cost as much as a small session, so sessions share them. This much text is
+# stored in a fraction of a second, which is as long as another writer should wait.
+_BATCH = 2**18  # characters
+_MESSAGE_COST, _SESSION_COST = 100, 4000  # the work that each makes beside its text, in characters
 
 
 def harvest(store: Store, report: Report) -> None:
@@ -57,6 +61,7 @@ def harvest_transcripts(store: Store, report: Report, found: Iterable[Transcript
         report.counts["partial coverage, transcripts not fully read"] += bool(problems)
         for problem in problems:
             report.problem(problem)
+    harvester.store_batch()
     renamed.follow(store)
     if joined := joining.join_all(store):
         report.counts["projects joined"] += joined
@@ -104,6 +109,8 @@ def _redate(store: Store, session: Session) -> None:
 
 
 class _Harvester:
+    """Reads with no lock held, and stores what it has read a batch at a time. Call `store_batch` at the end."""
+
     def __init__(self, store: Store, report: Report) -> None:
         self.store = store
         self.report = report
@@ -112,6 +119,9 @@ class _Harvester:
         self.changed: set[str] = set()
         self.told: dict[tuple[str, str], set[str]] = {}
         self.old = {each.entry for each in sessions.every(store)}
+        self.batch: list[Session] = []
+        self.readings: list[Reading] = []  # none is committed before its sessions, so a killed night loses nothing
+        self.size = 0
 
     def read(self, transcript: Transcript) -> Reading:
         problems: list[str] = []
@@ -123,16 +133,41 @@ class _Harvester:
                 may_pass |= piece.retry
                 problems += [clean(piece.message)][: _PROBLEMS_KEPT - len(problems)]
             else:
-                self.save(piece)
+                self.add(piece)
         if faults > len(problems):
             problems.append(clean(f"{transcript.name}: {faults - len(problems):,} more faults like these."))
         # A lock or a missing permission can pass while the file stays the same, so it must be read again.
         stamp = "" if may_pass else _stamp(transcript, self.store.config)
         reading = Reading(_key(transcript), stamp, problems)
-        runs.record_reading(self.store, reading)
-        self.report.counts["transcripts read"] += 1
-        self.has_found = bool(self.has_found or self.changed)
+        self.readings.append(reading)
         return reading
+
+    def add(self, session: Session) -> None:
+        if session.secrets or (session.agent, session.id) in self.told:
+            # A secret may have to be erased from the backups, which is too slow for a transaction.
+            self.store_batch()
+            self.save(session)
+            return
+        size = _SESSION_COST + sum(len(message.text) + _MESSAGE_COST for message in session.messages)
+        if self.size + size > _BATCH:
+            self.store_batch()
+        self.locate(session)  # a slow disk must not hold up the transaction
+        self.batch.append(session)
+        self.size += size
+        if self.size > _BATCH:
+            self.store_batch()
+
+    def store_batch(self) -> None:
+        if self.batch or self.readings:
+            with self.store.write():
+                for session in self.batch:
+                    self.save(session)
+                for reading in self.readings:
+                    runs.record_reading(self.store, reading)
+        if self.readings:
+            self.report.counts["transcripts read"] += len(self.readings)
+            self.has_found = bool(self.has_found or self.changed)
+        self.batch, self.readings, self.size = [], [], 0
 
     def save(self, session: Session) -> None:
         entered = self.private_folder(session)

@@ -1,9 +1,12 @@
 import json
 import shutil
+from unittest.mock import Mock
 
 import pytest
 
-from memory_tiered.records import sessions
+from memory_tiered.records import runs, sessions
+from pipelines.harvest.stage import harvest
+from pipelines.promote.stage import promote
 from tests.support.paths import AGENT_HOMES
 
 EXPECTED = json.loads((AGENT_HOMES / "expected.json").read_text(encoding="utf-8"))["sessions"]
@@ -78,3 +81,35 @@ def test_entries_are_dated_by_the_persons_own_day(world, timezone):
     world.talk("s", "Always sign release tags with the team key.", "Noted.", day="2026-03-08")
     world.night()
     assert {entry.date for entry in world.entries()} == {"2026-03-09"}
+
+
+def commits_in(world, *stages):
+    statements = []
+    world.store.conn.set_trace_callback(statements.append)
+    for stage in stages:
+        world.run(stage)
+    return statements.count("COMMIT")
+
+
+def test_small_sessions_share_their_transactions(world):
+    for number in range(40):
+        world.talk(f"s{number}", f"What does module {number} do?", "It parses dates.")
+    assert commits_in(world, harvest, promote) < 15
+    assert len(said(world)) == 40
+
+
+def test_much_text_is_stored_in_several_transactions(world):
+    for number in range(20):
+        world.talk(f"s{number}", f"What does module {number} do?", "It parses dates. " * 8000)
+    assert commits_in(world, harvest) >= 20
+
+
+def test_transcripts_whose_transaction_failed_are_read_again(world, monkeypatch):
+    for name in ("a", "b"):
+        world.talk(name, f"Rename the module {name}", "Renamed it.")
+    with monkeypatch.context() as patch:
+        patch.setattr(runs, "record_reading", Mock(side_effect=[None, KeyboardInterrupt]))
+        with pytest.raises(KeyboardInterrupt):
+            world.run(harvest)
+    assert world.run(harvest).counts["transcripts read"] == 2
+    assert said(world).keys() == {"a", "b"}
