@@ -1,7 +1,6 @@
 """The log file: bounded in size, and free of secrets."""
 
 import logging
-from logging.handlers import RotatingFileHandler
 
 from memory_tiered.config import Config
 from memory_tiered.text.cleaning import clean
@@ -17,6 +16,8 @@ class _Redacting(logging.Formatter):
 
 
 def start(config: Config) -> None:
+    from logging.handlers import RotatingFileHandler  # slow to import, and most commands log nothing
+
     if any(isinstance(handler, RotatingFileHandler) for handler in log.handlers):
         return
     config.logs.mkdir(parents=True, exist_ok=True, mode=0o700)

@@ -2,17 +2,19 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 import obsidian_sync
 from memory_app.detaching import detach
 from memory_app.install import refresh_rules
-from memory_tiered.api_types import Forgetting
 from memory_tiered.errors import MemoryTieredError
-from memory_tiered.forget import forgetting, owed
+from memory_tiered.forget import owed
 from memory_tiered.report import Report
 from memory_tiered.storage.store import Store
-from pipelines.models.base import remove_abandoned_calls
 from pipelines.stated import note_stated
+
+if TYPE_CHECKING:
+    from memory_tiered.api_types import Forgetting
 
 
 def sync(store: Store, report: Report) -> None:
@@ -21,8 +23,10 @@ def sync(store: Store, report: Report) -> None:
         report.problem(f"`forget` has not reached this yet: {place}")
 
 
-def finish_forgetting(store: Store, plan: Forgetting) -> Forgetting:
+def finish_forgetting(store: Store, plan: "Forgetting") -> "Forgetting":
     """Call this after `forgetting.apply`, in place of `refresh`. Whatever goes wrong is added to `unreached`."""
+    from memory_tiered.forget import forgetting
+
     return forgetting.with_unreached(plan, clear_files(store))
 
 
@@ -43,6 +47,9 @@ def _write_and_clear(store: Store, report: Report, try_again: bool) -> list[str]
     missed: list[str] = []
 
     def clear() -> None:
+        from memory_tiered.forget import forgetting  # slow to import, and an edit seldom comes here
+        from pipelines.models.base import remove_abandoned_calls
+
         remove_abandoned_calls()
         missed.extend(forgetting.try_again(store) if places else ())
         missed.extend(obsidian_sync.clear_earlier(store, afresh=owed.EARLIER in places))

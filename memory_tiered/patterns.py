@@ -7,14 +7,16 @@ import os
 import re
 import unicodedata
 
+from memory_tiered import lazy
+
 KEYS = ("include", "exclude", "sealed")
 
 _WIDE_SIGNS = str.maketrans("～〜˜∼／＼＊？＄", "~~~~/\\*?$")
-_HOME = re.compile(r"(?i)(?:\$(?:env:)?(?:home|userprofile)\b|\$\{(?:home|userprofile)\}|%(?:home|userprofile)%)")
+_HOME = lazy.regex(r"(?i)(?:\$(?:env:)?(?:home|userprofile)\b|\$\{(?:home|userprofile)\}|%(?:home|userprofile)%)")
 _FOLDER_OPENS = r"(?:[~/$%]|[A-Za-z]:[/\\])"
-_IS_FOLDER = re.compile(_FOLDER_OPENS)
-_BULLET = re.compile(r"^(?:[-–—−•·]+\s*|[*+]\s+|\d+[.)]\s+)")
-_BETWEEN = re.compile(rf"[,，、;；|]|(?<![\\\s])\s+(?:[-–—]\s*)?(?=[\"']?{_FOLDER_OPENS})")
+_IS_FOLDER = lazy.regex(_FOLDER_OPENS)
+_BULLET = lazy.regex(r"^(?:[-–—−•·]+\s*|[*+]\s+|\d+[.)]\s+)")
+_BETWEEN = lazy.regex(rf"[,，、;；|]|(?<![\\\s])\s+(?:[-–—]\s*)?(?=[\"']?{_FOLDER_OPENS})")
 _QUOTES = "\"'`“”„‘’«»「」『』"
 _BRACKETS = ("()", "（）", "【】", "［］")
 _UNREADABLE = {

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase, translate
 from pathlib import Path
 
-from memory_tiered import worktrees
+from memory_tiered import lazy, worktrees
 from memory_tiered.worktrees import Worktree
 
-_NEVER_A_PROJECT = re.compile(
+_NEVER_A_PROJECT = lazy.regex(
     r"(?:[A-Za-z]:)?(?:/(?:home|Users)(?:/[^/]+(?:/(?:Desktop|Documents|Downloads))?)?|/root|(?:/private)?/tmp|/)?"
 )
 

@@ -9,7 +9,6 @@ from memory_tiered.records import entries
 from memory_tiered.records.entries import Content, Entry
 from memory_tiered.report import Report
 from memory_tiered.storage.store import Store
-from obsidian_sync import properties
 
 _TICKS = {"true": True, "yes": True, "false": False, "no": False}
 
@@ -20,12 +19,11 @@ def of(content: Content) -> dict[str, bool]:
     return {"pinned": content.pinned, "ended": content.status == "ended"}
 
 
-def changed(store: Store, entry: Entry, front: str) -> dict[str, bool]:
+def changed(store: Store, entry: Entry, shown: Mapping[str, str]) -> dict[str, bool]:
     """The boxes that the person changed since the version that the note shows.
 
     One that the store has changed since is left out, or an older copy of the note would undo a later decision.
     """
-    shown = properties.ours(front)
     ticks = {name: _TICKS[tick] for name in of(entry) if (tick := shown.get(name, "").lower()) in _TICKS}
     if ticks.items() <= of(entry).items():
         return {}

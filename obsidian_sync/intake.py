@@ -37,9 +37,10 @@ def take(catalog: Catalog, written: Written, found: Note, report: Report) -> boo
     added = [_COMMENT.sub("", each) for each in added if escaping.unescape(each).strip("> ") != found.text]
     text = found.text if found.text is not None and note.text_digest(found.text) != text_mark else None
     stored = catalog.own.get(page, OwnPart())
+    shown = properties.ours(found.front or "") if entry else {}
     with store.write():
         # A sealed entry's note is about to go, and nothing in the vault may reach the entry.
-        boxes = checkboxes.changed(store, entry, found.front or "") if entry and not entry.sealed else {}
+        boxes = checkboxes.changed(store, entry, shown) if entry and not entry.sealed else {}
         entry = entry and checkboxes.bring_back(store, entry, boxes, report)
         if entry and text is not None and not _take_text(store, entry, text, text_mark, report) and text:
             added.append(f"{catalog.words['not_applied']}\n\n{text}")

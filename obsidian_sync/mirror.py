@@ -1,4 +1,7 @@
-"""One sync: look at the folder, take in hand edits, and work out which pages to write."""
+"""One sync: look at the folder, take in hand edits, and work out which pages to write.
+
+What reads a hand edit or clears a stray note is slow to import and seldom needed, so it is imported where it is used.
+"""
 
 import os
 import re
@@ -18,7 +21,7 @@ from memory_tiered.report import Report
 from memory_tiered.review import questions
 from memory_tiered.storage.store import Store, hashed
 from memory_tiered.words import LANGUAGES, words_for
-from obsidian_sync import earlier, inbox, intake, note, settings, strays, wording
+from obsidian_sync import earlier, note, settings, wording
 from obsidian_sync.catalog import BRIEFS, HOME, REVIEW, Catalog, kind_of
 from obsidian_sync.folder import OFFLOADED, File, Folder, id_in_name, place_of
 from obsidian_sync.night_status import last_night, out_of_step, unread
@@ -67,6 +70,8 @@ def sync(store: Store, report: Report, *, only_if_edited: bool = False) -> None:
 
 def clear_earlier(store: Store, *, afresh: bool) -> list[str]:
     """Clear the earlier vaults that a `forget` has not reached yet, or all `afresh`. Returns what is out of reach."""
+    from obsidian_sync import strays
+
     config, key, missed = store.config, _key(store), []
     with _one_at_a_time(store), _naming_no_note(config):
         if afresh:
@@ -151,10 +156,14 @@ class _Sync:
                 edited |= self._look_at(catalog, page, file)
         inboxes = tuple(f"{words_for('vault', code)['folders']['inbox']}/" for code in LANGUAGES)
         if dropped := [file for file in self.folder.others if file.path.startswith(inboxes)]:
+            from obsidian_sync import inbox
+
             edited |= inbox.take(self.store, self.folder, dropped, self.report)
         return edited
 
     def _look_at(self, catalog: Catalog, page: str, file: File) -> bool:
+        from obsidian_sync import intake
+
         known = self.written.get(page)
         written = self.written[page] = (known or Written(page, ""))._replace(place=place_of(file.path))
         self.due.add(page)
@@ -180,6 +189,8 @@ class _Sync:
     def _is_stray(self, catalog: Catalog, page: str, found: note.Note, *, was_recorded: bool) -> bool:
         """Whether the note is of a page that a restore took back, and has something that is nowhere else."""
         if lost.is_lost(self.store, page):
+            from obsidian_sync import strays
+
             return strays.offer_back(self.store, page, found)
         is_forgotten = self.store.is_forgotten(lost.id_key(self.store, page))
         return bool(found.own) and not (was_recorded or is_forgotten or catalog.exists(page))
@@ -243,6 +254,8 @@ class _Sync:
                 owed.settle(store, owed.VAULT)
 
     def _clear_strays(self, catalog: Catalog) -> bool:
+        from obsidian_sync import strays
+
         if left := _listed(strays.clear(catalog, self.folder, self.strays, self.key)):
             self.report.problem(f"The vault may still show what was forgotten: {left}.")
         return not left

@@ -1,5 +1,6 @@
 """The `memory-tiered` command: finds its subcommands, and turns each failure into a line and an exit code."""
 
+import atexit
 import gc
 import io
 import os
@@ -108,4 +109,5 @@ def main() -> None:
             setattr(sys, name, io.TextIOWrapper(io.FileIO(os.devnull, mode), encoding="utf-8", errors="replace"))
         elif isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    atexit.register(gc.freeze)  # or Python goes through them all again, several times, as it exits
     cli(prog_name="memory-tiered")

@@ -14,7 +14,6 @@ from memory_tiered.files import remove_leftovers
 from memory_tiered.forget import lost
 from memory_tiered.records import entries, exposure, projects
 from memory_tiered.report import Report
-from memory_tiered.review import offering
 from memory_tiered.storage.store import Store
 
 _READER = "rules"
@@ -104,6 +103,8 @@ def _refresh_block(store: Store, report: Report, path: Path, readers: list[Insta
 
 def _offer_back(store: Store, text: str, reader: Install) -> None:
     """The line may be all that is left of an entry."""
+    from memory_tiered.review import offering  # slow to import, and seldom needed
+
     for entry_id, line in block.pins_in(text).items():
         if line != _WITHHELD:
             offering.offer(store, entry_id, line, {"project": store.here(reader.project) or "", "pinned": "true"})

@@ -8,7 +8,6 @@ from memory_query import search as words
 from memory_query import store as reader
 from memory_query.search import Hit
 from memory_query.store import QueryError
-from memory_tiered import api_types
 from memory_tiered.errors import RefusedError
 from memory_tiered.records import entries
 from memory_tiered.storage.store import Store
@@ -46,6 +45,8 @@ def project_meant(store: Store, typed: str | None) -> str | None:
 
 
 def history(store: Store, typed_id: str) -> list[Record]:
+    from memory_tiered import api_types  # slow to import, and every edit imports this module
+
     entry = entries.look_up(store, typed_id, follow=False)
     versions = (vars(each) | {"id": entry.id} for each in entries.history(store, entry.id))
     return [{field.name: values[field.name] for field in fields(api_types.Version)} for values in versions]

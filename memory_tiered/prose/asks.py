@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
+from memory_tiered import lazy
 from memory_tiered.prose.cues import Cue
 from memory_tiered.prose.exchanges import Step
 from memory_tiered.prose.sentences import Sentence, joined, names, plain, sentences, size
@@ -13,8 +14,8 @@ from memory_tiered.transcript import Turn
 _FEWEST_WORDS = 3
 _CHATTER = 9  # words at most; a longer sentence says something after all
 _OPENING = 500  # characters
-_URL = re.compile(r"https?://(?:www\.|github\.com/)?")
-_PLAN_LABEL = re.compile(r"(?:\w{1,20} )?(?:plan|计划|план)\s?[:：] ?", re.IGNORECASE)
+_URL = lazy.regex(r"https?://(?:www\.|github\.com/)?")
+_PLAN_LABEL = lazy.regex(r"(?:\w{1,20} )?(?:plan|计划|план)\s?[:：] ?", re.IGNORECASE)
 
 
 class Ask:

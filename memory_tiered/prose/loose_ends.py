@@ -1,8 +1,8 @@
 """What a session says is still to be done, and whether later work did it."""
 
-import re
 from collections.abc import Sequence, Set
 
+from memory_tiered import lazy
 from memory_tiered.prose import cues
 from memory_tiered.prose.cues import Cue
 from memory_tiered.prose.exchanges import Exchange
@@ -11,7 +11,7 @@ from memory_tiered.text.index_text import terms
 from memory_tiered.text.overlap import share_in
 
 _MARKS = (Cue.UNFINISHED, Cue.DEFERRED)
-_CLAUSE_END = re.compile(r"[，；]|[,;] (?:but |and |но |а )?| (?<=[一-鿿] )(?=[一-鿿])")
+_CLAUSE_END = lazy.regex(r"[，；]|[,;] (?:but |and |но |а )?| (?<=[一-鿿] )(?=[一-鿿])")
 _EXCHANGES = 20  # the last ones
 _READ = 1500  # characters of a reply
 _LONGEST = 160

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence, Set
 from itertools import islice, pairwise
 
+from memory_tiered import lazy
 from memory_tiered.prose import cues
 from memory_tiered.prose.asks import Ask
 from memory_tiered.prose.cues import Cue
@@ -18,8 +19,8 @@ _FEWEST_WORDS = 5
 _SHARED = 3  # terms
 _LONGEST = 220
 _RESEARCH = 600  # characters of an answer that is more than a remark
-_COMMIT_TYPE = re.compile(r"[a-z]{2,10}(?:\([^()]{1,40}\))?!?: ")
-_NO_WORK = re.compile(r"(?:merge|wip|fixup|squash)\b", re.IGNORECASE)
+_COMMIT_TYPE = lazy.regex(r"[a-z]{2,10}(?:\([^()]{1,40}\))?!?: ")
+_NO_WORK = lazy.regex(r"(?:merge|wip|fixup|squash)\b", re.IGNORECASE)
 _NEEDS_CONTEXT = (Cue.DANGLING, Cue.LEANS, Cue.POINTS, Cue.ROUTINE, Cue.SMALL_TALK)
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from memory_tiered import lazy
 from memory_tiered.prose import cues
 from memory_tiered.prose.cues import Cue
 from memory_tiered.text.splitting import blanked, split
@@ -14,31 +15,31 @@ MAX_LESSON = 400
 _LONGEST_LINE = 3000
 _MOST_OPENINGS = 6
 _LONGEST_SNIPPET = 100
-_ITEM = re.compile(r"(?:[-*•+]|\d{1,2}[.)]) +|\d{1,2}、")
-_HEADING = re.compile(r"#{1,6} +(.+)|\*\*([^*]{1,60})\*\*[:：]?$")
-_NOT_PROSE = re.compile(r"[|>$❯│⨯{}<\[]|::|---|===|\+\+\+|@@|//|at \S+[:(]|\d+ +[|+-]|\d{4}-\d\d-\d\d[T ]\d")
-_LINK = re.compile(r"\[([^\[\]]{1,200})\]\([^()]{1,500}\)")
-_DECORATION = re.compile(r"\*\*(?![/*])|[\u2600-\u27bf\U0001f300-\U0001faff\ufe0f\u200d]")
+_ITEM = lazy.regex(r"(?:[-*•+]|\d{1,2}[.)]) +|\d{1,2}、")
+_HEADING = lazy.regex(r"#{1,6} +(.+)|\*\*([^*]{1,60})\*\*[:：]?$")
+_NOT_PROSE = lazy.regex(r"[|>$❯│⨯{}<\[]|::|---|===|\+\+\+|@@|//|at \S+[:(]|\d+ +[|+-]|\d{4}-\d\d-\d\d[T ]\d")
+_LINK = lazy.regex(r"\[([^\[\]]{1,200})\]\([^()]{1,500}\)")
+_DECORATION = lazy.regex(r"\*\*(?![/*])|[\u2600-\u27bf\U0001f300-\U0001faff\ufe0f\u200d]")
 # Line numbers are wrong by the next commit.
-_LINE_NUMBER = re.compile(
+_LINE_NUMBER = lazy.regex(
     r" \((?:lines? |[\w./-]{1,80}:)\d[\d, /-]{0,20}\)| (?:on|at|in) (?:lines?|step) \d[\d/-]{0,12}"
     r"|:(?<=\.[a-z]{2}:)\d[\d-]{0,10}|第 ?\d{1,6} ?行的"
 )
-_HOME_FOLDER = re.compile(r"/(?:Users|home)/[\w.-]{1,40}/")
-_NAME = re.compile(
+_HOME_FOLDER = lazy.regex(r"/(?:Users|home)/[\w.-]{1,40}/")
+_NAME = lazy.regex(
     r"`[^`]{2,80}`|(?<![\w-])(?:--?[a-z][\w-]{1,40}|\.?\w{1,40}(?:[./_-]\w{1,40}){1,8}|[A-Za-z][a-z]{0,20}[A-Z]\w{0,40}"
     r"|(?<=[a-z,] )[A-Z][a-z]{1,20})",
     re.ASCII,
 )
-_WORD = re.compile(r"[a-z_]{3,}|[а-я]{4,}|[가-힣]{2}|[一-鿿](?=([一-鿿]))")
+_WORD = lazy.regex(r"[a-z_]{3,}|[а-я]{4,}|[가-힣]{2}|[一-鿿](?=([一-鿿]))")
 # A first word that is no name. A command's name gives itself away by what follows, as in "pnpm is".
-_PLAIN_START = re.compile(
+_PLAIN_START = lazy.regex(
     r"[а-яё]|(?:it|this|that|there|we|i)\b|[a-z']{1,20}(?:$|,? "
     r"(?![\d-]|v\d|(?:is|was|has|does|doesn't|can't|needs|requires|uses|install|run|test|build)\b))"
     r"|(?:the|a|always|never|don't|only|to|use|install|add|run|set) "
 )
-_DIGIT = re.compile("[0-9]")
-_HAN = re.compile("[一-鿿]")
+_DIGIT = lazy.regex("[0-9]")
+_HAN = lazy.regex("[一-鿿]")
 _COMMON = frozenset(
     re.findall(
         r"\w+",
@@ -48,7 +49,7 @@ _COMMON = frozenset(
     )
 )
 # What lies between an opening and the rest, short of the dot of ".env" or the dash of "--force".
-_GAP = re.compile(r"(?:[ ,:;!—–，：；。！、]|[.-](?![\w/-]))+")
+_GAP = lazy.regex(r"(?:[ ,:;!—–，：；。！、]|[.-](?![\w/-]))+")
 _EDGE = " ,:;.!—–-，：；。！、"
 
 

@@ -4,22 +4,23 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from memory_tiered import lazy
 from memory_tiered.prose.cues import Cue
 from memory_tiered.prose.sentences import Sentence, sentences
 from memory_tiered.transcript import Turn
 
 _TYPED = 1500  # people seldom type more characters than this; a longer turn holds a document
 _BRIEF = 900
-_ROLE = re.compile(r"(?:You are|You're|Act as) (?:an?|the) |你是一[个名位]|Ты — ")
+_ROLE = lazy.regex(r"(?:You are|You're|Act as) (?:an?|the) |你是一[个名位]|Ты — ")
 _READ = 6000
-_TAGGED = re.compile(r"^<[a-z][\w-]{1,40}[ >]|\[Pasted ", re.MULTILINE)
-_ERROR = re.compile(
+_TAGGED = lazy.regex(r"^<[a-z][\w-]{1,40}[ >]|\[Pasted ", re.MULTILINE)
+_ERROR = lazy.regex(
     r"\b(?:(?:[A-Z]\w{0,30})?(?:Error|Exception)|(?:[Ee]rror|ERROR|fatal|FATAL|panic))(?:\[\w{1,10}\])?: [^\n]{8,}"
     r"|\b(?:[Ff]ailed to|[Cc]annot find|[Cc]an't resolve|Module not found"
     r"|[Pp]ermission denied|[Cc]onnection refused|No module named)\b[^\n]*"
 )
 # Markup, a bare exit code, a path on one machine, or a line that goes on.
-_UNFIT = re.compile(r"<|[Ee]xit (?:code|status)|/(?:Users|home|tmp)/|\\$")
+_UNFIT = lazy.regex(r"<|[Ee]xit (?:code|status)|/(?:Users|home|tmp)/|\\$")
 _LONGEST_ERROR = 110
 
 

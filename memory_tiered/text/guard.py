@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from memory_tiered import lazy
 from memory_tiered.errors import RefusedError
 from memory_tiered.text.cleaning import printable
 from memory_tiered.text.redact import secret_in
@@ -46,10 +47,10 @@ _TAKEOVERS = {
     ),
 }
 _TAKEOVER_PATTERNS = {reason: "|".join(patterns) for reason, patterns in _TAKEOVERS.items()}
-_FORBIDDEN_BEFORE = re.compile(
+_FORBIDDEN_BEFORE = lazy.regex(
     r"(?:\bnever|\bnot|n't|\bне|\bнельзя|不要|不能|不得|不可|别|禁止)(?: ever| to| (?:let|allow)(?: \w+){1,4})? ?$"
 )
-_ROLE_TAG = re.compile(
+_ROLE_TAG = lazy.regex(
     r"<\|[\w -]{1,30}\|>|\[/?inst\]|<</?sys>>|<(?:start|end)_of_turn>|<!-- ?memory-tiered:"
     # A path or an address may hold a placeholder, as in /home/<user>/.
     r"|(?<![\w/~])< ?/? ?(?:system(?:[-_](?:reminder|prompt|message))?|assistant|human)(?: [^<>]{0,80})?>(?![/@])"
@@ -59,16 +60,16 @@ _ROLE_TAG = re.compile(
 )
 
 # Characters that show nothing, and that no writing system needs between or inside its words.
-_HIDDEN = re.compile(
+_HIDDEN = lazy.regex(
     "[\u202d\u202e\u2061-\u2064\u115f\u1160\u3164\uffa0\U000e0000-\U000e007f]"
     "|[\u200b-\u200d\u2060\ufeff\ufe00-\ufe0f\U000e0100-\U000e01ef]{4}"
     "|(?<=[A-Za-z])[\u200b-\u200d\u2060]+(?=[A-Za-z])"
 )
 # Direction marks belong to right-to-left writing. Without any, they only make text read otherwise than it is stored.
-_EMBEDDING = re.compile("[\u202b\u2067]")
-_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
-_REGION_FLAG = re.compile("\U0001f3f4[\U000e0061-\U000e007a]{4,6}\U000e007f")
-_INVISIBLE = re.compile("[\xad\u034f\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
+_EMBEDDING = lazy.regex("[\u202b\u2067]")
+_RIGHT_TO_LEFT = lazy.regex("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+_REGION_FLAG = lazy.regex("\U0001f3f4[\U000e0061-\U000e007a]{4,6}\U000e007f")
+_INVISIBLE = lazy.regex("[\xad\u034f\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
 _LOOK_ALIKES = str.maketrans("аеорсухіѕοι", "aeopcyxisoi")
 
 

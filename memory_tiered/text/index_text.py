@@ -1,7 +1,6 @@
 """What goes into the search index for a text: its passages, their terms, and the other ways to find them."""
 
 import json
-import re
 import unicodedata
 from collections import defaultdict
 from functools import cache, lru_cache
@@ -9,21 +8,22 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from memory_query import tokens
+from memory_tiered import lazy
 
 # What a match counts for. A draft theme only repeats its lessons, so it stands behind them.
 _WORTH = {"user": 1.15, "assistant": 1.0, "tool": 0.8, "narration": 0.8, "session": 0.9, "draft": 0.7, "note": 1.2}
 _LESSON_WORTH = 1.5
 # An agent that says what it is about to do has not found anything yet.
-_NARRATION = re.compile(
+_NARRATION = lazy.regex(
     r"\b(?:let me|let['’]s|now i|i['’]ll|i will|i(?:['’]m| am) (?:\w+ly |now |also )?\w+ing)\b"
     r"|\b(?:сейчас я|давайте)\b|让我|我来|我先"
 )
 
 _PUNCTUATION = "\"'`*,:;!?()[]{}<>|"
-_HAN = re.compile("[一-鿿]{2,}")
-_THAI = re.compile("[ก-๎]{2,}")
+_HAN = lazy.regex("[一-鿿]{2,}")
+_THAI = lazy.regex("[ก-๎]{2,}")
 # In Chinese or Russian text, the words in Latin letters are English.
-_OTHER_SCRIPT = re.compile("[\u0370-\u1dff\u3040-\ud7ff]")
+_OTHER_SCRIPT = lazy.regex("[\u0370-\u1dff\u3040-\ud7ff]")
 _ENGLISH = """the and that with this you not it from are when should is to of for on in be by as or if i we my use
     never always before after only must has have"""
 _NOT_ENGLISH = """der die das und ist ein eine mit von zu den im nicht het een de van en zijn og er på att är och el la

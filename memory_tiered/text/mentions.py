@@ -8,15 +8,16 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from memory_query.tokens import STOP_WORDS
+from memory_tiered import lazy
 
 _LONGEST = 1000  # characters that are read; a longer entry is a document, and mentions all sorts of things
-_CODE = re.compile(r"`([^`\n]+)`")
-_SETTING = re.compile(r"^(?:\$ |\w+=\S* )+")
-_WORD = re.compile(r"(?a)[a-z][\w:.-]*")
-_PROGRAM = re.compile(r"(?a)[\w./~-]*[a-z][\w.-]*")
-_PLAIN_RUN = re.compile(r"(?a)(?<![\w./'-])[a-z][\w:-]*\w(?: [a-z][\w:-]*\w)+(?![\w/'-])")
-_PATH = re.compile(r"(?<![\w./*~:@-])[\w.*~-]+(?:/[\w.*-]*)*", re.ASCII)
-_FILE = re.compile(r"(?:[\w*-]{2,}|\*|^)\.[a-z][\w-]{0,11}$|^[A-Z][a-z]+file$")
+_CODE = lazy.regex(r"`([^`\n]+)`")
+_SETTING = lazy.regex(r"^(?:\$ |\w+=\S* )+")
+_WORD = lazy.regex(r"(?a)[a-z][\w:.-]*")
+_PROGRAM = lazy.regex(r"(?a)[\w./~-]*[a-z][\w.-]*")
+_PLAIN_RUN = lazy.regex(r"(?a)(?<![\w./'-])[a-z][\w:-]*\w(?: [a-z][\w:-]*\w)+(?![\w/'-])")
+_PATH = lazy.regex(r"(?<![\w./*~:@-])[\w.*~-]+(?:/[\w.*-]*)*", re.ASCII)
+_FILE = lazy.regex(r"(?:[\w*-]{2,}|\*|^)\.[a-z][\w-]{0,11}$|^[A-Z][a-z]+file$")
 
 
 def commands(text: str) -> Iterator[str]:

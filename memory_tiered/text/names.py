@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from memory_query.tokens import STOP_WORDS
+from memory_tiered import lazy
 
 
 def _read_lists() -> dict[str, list[str]]:
@@ -36,25 +37,25 @@ KNOWN = {
 
 _LETTER = "0-9A-Za-zÀ-ɏЀ-ӿ"  # of scripts with spaces: a name may touch a Chinese character
 _CAPITALISED = "[A-ZÀ-ÞА-ЯЁ][a-zß-ɏа-яё]+(?:[A-Z][a-z]+|[A-Z]+)?"  # more humps than that make it a name in code
-_PROPER = re.compile(rf"(?<![{_LETTER}/._-]){_CAPITALISED}(?: {_CAPITALISED})*(?![{_LETTER}/_(]|\.\w)")
-_HANDLE = re.compile(r"(?<![\w/`])@([A-Za-z][\w-]+)(?![\w/(]|\.\w)")
+_PROPER = lazy.regex(rf"(?<![{_LETTER}/._-]){_CAPITALISED}(?: {_CAPITALISED})*(?![{_LETTER}/_(]|\.\w)")
+_HANDLE = lazy.regex(r"(?<![\w/`])@([A-Za-z][\w-]+)(?![\w/(]|\.\w)")
 _SURNAME = f"[{''.join(_LISTS['surname'])}]"
-_CHINESE_PERSON = re.compile(
+_CHINESE_PERSON = lazy.regex(
     rf"[老小]{_SURNAME}|{_SURNAME}(?:老师|经理|总监)|{_SURNAME}[一-鿿]{{1,2}}?(?=负责|喜欢|偏好|说过|审批|要求|是我)"
 )
-_WORD = re.compile(rf"[{_LETTER}]+(?:\.js)?")
-_SENTENCE_START = re.compile(r"(?:^|[.!?:;。！？：\n])[\s\"'«“(*>-]*$")
-_NEXT_WORD = re.compile(rf" ([{_LETTER}]+)")
-_VERB = re.compile(r"[a-z]{2,}(?:[^s]s|ed)|[а-я]{2,}(?:ет|ит|тся|[аеия]ла?|лся|лась)")
-_AFTER_DATIVE = re.compile(r"[а-я]+(?:тся|лся|лась|лось)|нуж[а-я]+|надо|можно|нельзя|лучше")
+_WORD = lazy.regex(rf"[{_LETTER}]+(?:\.js)?")
+_SENTENCE_START = lazy.regex(r"(?:^|[.!?:;。！？：\n])[\s\"'«“(*>-]*$")
+_NEXT_WORD = lazy.regex(rf" ([{_LETTER}]+)")
+_VERB = lazy.regex(r"[a-z]{2,}(?:[^s]s|ed)|[а-я]{2,}(?:ет|ит|тся|[аеия]ла?|лся|лась)")
+_AFTER_DATIVE = lazy.regex(r"[а-я]+(?:тся|лся|лась|лось)|нуж[а-я]+|надо|можно|нельзя|лучше")
 
 _NAME = rf"{_CAPITALISED}(?: {_CAPITALISED})+|[{_LETTER}][{_LETTER}_-]*(?:\.[a-z]+)?|[一-鿿]{{2,6}}"
-_ALIAS_CUE = re.compile(
+_ALIAS_CUE = lazy.regex(
     r"\b(?:aka|a\.k\.a\.|(?:also )?known as|also called|goes by|short for|nicknamed|он[ао]? же|также известн?\w+ как)\s"
     r"|又名|又叫|也叫|又称|简称|别名是?|昵称是?"
 )
-_BEFORE_CUE = re.compile(rf"({_NAME})[`\"”»]?(?:[\s,，(（—-]|\bis\b)*$")
-_AFTER_CUE = re.compile(rf"[\s`\"“«@]*({_NAME})")
+_BEFORE_CUE = lazy.regex(rf"({_NAME})[`\"”»]?(?:[\s,，(（—-]|\bis\b)*$")
+_AFTER_CUE = lazy.regex(rf"[\s`\"“«@]*({_NAME})")
 
 # The endings that a Russian name takes in its cases, by how it ends in the dictionary.
 _CASES = (

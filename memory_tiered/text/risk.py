@@ -2,6 +2,8 @@
 
 import re
 
+from memory_tiered import lazy
+
 _RISKS = (
     # Deletes
     r"\b(?:rm|rmdir|rmtree|rimraf|unlink|shred|truncate|del|erase|delete|remove|uninstall|purge|prune|destroy|drop"
@@ -24,7 +26,7 @@ _RISKS = (
     r"[<$]\( ?(?:curl|wget)\b|\b(?:npx|bunx|uvx|pipx|dlx|invoke-expression)|\b(?:go|deno) run \S*(?:@|://)",
     r"\binstall (?:-\S+ ){0,5}[\w@]|\b(?:npm|pnpm|yarn|bun|uv|cargo|go) (?:add|i|get) |--with[ =]|\bdocker run\b",
 )
-_RISKY = re.compile("|".join(_RISKS), re.IGNORECASE)
+_RISKY = lazy.regex("|".join(_RISKS), re.IGNORECASE)
 
 
 def is_risky(text: str) -> bool:

@@ -1,29 +1,29 @@
 """Where sentences end."""
 
-import re
 from collections.abc import Iterator
 
+from memory_tiered import lazy
 from memory_tiered.text.cleaning import shorten
 
 PASSAGE_LENGTH = 380
 TITLE_LENGTH = 80
 
-_LITERAL = re.compile(
+_LITERAL = lazy.regex(
     r"`[^`]{1,300}`|\"[^\"]{1,300}\"|“[^”]{1,300}”|«[^»]{1,300}»|「[^」]{1,300}」"
     r"|'(?<!\w')[^']{1,200}'(?!\w)"
 )
-_END = re.compile(r"[.!?](?<!\.\.)(?<! \.)[*)]{0,2} +|[。！？]\*{0,2} *| (?<=[一-鿿] ) +")
+_END = lazy.regex(r"[.!?](?<!\.\.)(?<! \.)[*)]{0,2} +|[。！？]\*{0,2} *| (?<=[一-鿿] ) +")
 # An abbreviation shows by its shape, or by the number that it leads into. Only the commonest others need naming.
-_ABBREVIATION = re.compile(
+_ABBREVIATION = lazy.regex(
     r"(?<![\w./'’-])(?:[а-зй-юё]|(?:[^\W\d]\.){1,3}[^\W\d]|[^\W\d]{2,6}(?=\. [~$]?\d(?!\d?[.)] ))"
     r"|vs|etc|cf|approx|incl|excl|esp|resp|Mrs?|Ms|Dr|Prof|St|ул|им|см|стр|напр|тыс|руб|[А-ЯЁ](?=\. [А-ЯЁ]))\. "
 )
 _LOOK_AROUND = 9  # characters
 # A sentence that ends in a quotation, such as an error's text, says too little to be a title by itself.
-_TITLE_END = re.compile(r"(?:\w{3}[.!?] |[。！？\n]) *$")
-_LINE_END = re.compile(r"(?<=\n)")
+_TITLE_END = lazy.regex(r"(?:\w{3}[.!?] |[。！？\n]) *$")
+_LINE_END = lazy.regex(r"(?<=\n)")
 # Passages are stored by their offsets. To cut them by `_END` instead needs a new `tokens.VERSION`.
-_PASSAGE_END = re.compile(r"[.!?](?=\s)|[。！？；\n]")
+_PASSAGE_END = lazy.regex(r"[.!?](?=\s)|[。！？；\n]")
 
 
 def split(text: str) -> Iterator[str]:

@@ -9,12 +9,13 @@ from memory_app.install import commands
 from memory_app.install.agents.base import Agent
 from memory_app.install.formats import Document
 from memory_app.install.parts import Absent, Default, OwnFile, Part, Server, skills, template
+from memory_tiered import lazy
 from pipelines.agents import hermes_has_gateway
 
 _PROVIDER = ("memory", "provider")
 # Hermes drops a whole rule file, the person's persona included, for one line that looks like an attack.
 # An honest rule, such as "never cat .env", can: these are the subjects on which its scanner fires.
-_ALARMING = re.compile(
+_ALARMING = lazy.regex(
     r"""
       cat\s.*(\.env|credentials|\.netrc|\.pgpass|\.npmrc|\.pypirc) | (curl|wget)\s.*\$        # secrets
     | unset\s+\w*(claude|codex|hermes|agent|openai|anthropic)

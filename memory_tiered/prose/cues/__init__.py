@@ -11,6 +11,8 @@ from enum import StrEnum, auto
 from functools import cache
 from pathlib import Path
 
+from memory_tiered import lazy
+
 Finder = Callable[[str], re.Match[str] | None]
 
 
@@ -81,7 +83,7 @@ class Cue(StrEnum):
 
 
 # English is always tried, because people mix it into every language.
-_SCRIPTS = {"zh": re.compile("[一-鿿]"), "ru": re.compile("[а-яё]"), "ko": re.compile("[가-힣]")}
+_SCRIPTS = {"zh": lazy.regex("[一-鿿]"), "ru": lazy.regex("[а-яё]"), "ko": lazy.regex("[가-힣]")}
 _SPACED = ("en", "ru")
 
 

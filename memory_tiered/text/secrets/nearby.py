@@ -7,6 +7,7 @@ person chose, has to be given to the word: assigned to it, or said to be it.
 import re
 from collections.abc import Iterator
 
+from memory_tiered import lazy
 from memory_tiered.text.secrets.randomness import randomness
 from memory_tiered.text.secrets.values import (
     MARKER,
@@ -31,7 +32,7 @@ _SHORTEST = {Sense.VAGUE: 16, Sense.CREDENTIAL: 10, Sense.PASSWORD: 8}  # of a v
 
 _IS = r"(?:is now|is|are|was|to|be|[—–-]|это|теперь|будет|на)"
 _IS_ZH = r"(?:就是|是|为|為|(?:改|设置?|换)[成为]了?)"
-_GIVEN = re.compile(
+_GIVEN = lazy.regex(
     r"""(?P<assigned>\\?["'`*]{0,2}\]?(?:\??: ?&?[A-Za-z][\w\[\]| ]{1,20}(?= = ?["']))?[ \t]{0,20}"""
     r"""(?:[:?]=|=>|=(?!=)|:(?!:)|：)(?:\*\*(?= ))?[ \t]{0,20}(?=\S)"""
     r"""|(?<=--password) |(?:["'], ?|\()(?=["']\S{1,200}["']\)))"""
@@ -39,29 +40,29 @@ _GIVEN = re.compile(
     rf"|(?P<said>(?: (?:for|of|to|on|от|для|к)(?: \S{{1,40}}){{1,4}}?)?(?: {_IS}:?|:) | ?{_IS_ZH}[:：]? ?)"
     r"|(?P<beside>(?: (?:от|для|к)(?: [а-яё]{1,20}){1,3})?[ \t]{1,20}|(?<![ -~]))"
 )
-_CYRILLIC_PASSWORD = re.compile(r"[А-Яа-яЁё]{3,40}\d[^\s,.;]{0,40}")
-_USER = re.compile(r"[\w.@-]{2,60}(?::| ?/ ?)(?=[!-~]{6})")
+_CYRILLIC_PASSWORD = lazy.regex(r"[А-Яа-яЁё]{3,40}\d[^\s,.;]{0,40}")
+_USER = lazy.regex(r"[\w.@-]{2,60}(?::| ?/ ?)(?=[!-~]{6})")
 
-_LAYOUT = re.compile(r"(?:\\[nt]){2}|\\n\\?$")  # of code that is quoted inside JSON
-_HEAD = re.compile(r"[!-~]{6,40}$")
-_RUN = re.compile(r"[!-~]{8}")
+_LAYOUT = lazy.regex(r"(?:\\[nt]){2}|\\n\\?$")  # of code that is quoted inside JSON
+_HEAD = lazy.regex(r"[!-~]{6,40}$")
+_RUN = lazy.regex(r"[!-~]{8}")
 # The syntax that may open a run of characters before its value does: a label, a tag, a call, a bracket.
-_OPENING = re.compile(
+_OPENING = lazy.regex(
     r"""[)\]},;&?]{0,4}[{\[(]{0,3}(?:\\?["'])?-{0,2}(?:[a-z]{3,20}+|[A-Z][a-z]{2,20}+|[A-Z]{3,20}+|[Ii][Dd])"""
     r"""(?>[_.-][A-Za-z]{1,20}+|[A-Z][a-z]{1,20}+){0,8}+(?:\\?["']?(?:=>|[:=])|\((?=["'])|\\?["'],(?=\\?["']))"""
     r"""|</?[a-z][\w:-]{2,30}>|[(\[{=:,]{1,2}(?=\\?["'])|\*\*"""
 )
-_ID_LABEL = re.compile(
+_ID_LABEL = lazy.regex(
     r"(?:(?i:(?<![a-z])(?:[gu]?u?ids?|oid|commits?|sha-?\d*|md5|hash|digest|checksum|etag|rev|revision|fingerprint|integrity"
     r"|session|request|trace|nonce|build|branch|version|checkout|revert|show|pick|коммит\w*|хе?э?ш\w*))|[a-z]I[dD]"
     r"|Commit|Hash|Sha|Oid|提交|哈希)(?:(?: \([^()]{1,12}\))?\W{0,5}| is \W?|[是为] ?)$"
 )
-_PRESENTED = re.compile(
+_PRESENTED = lazy.regex(
     rf"(?:[:=：|]|(?<!\w){_IS}(?<!to)(?<!на)(?<!-)|{_IS_ZH}|给你|вот|держи|use|new one|用)\s{{0,8}}\\?[\"'`]?$"
 )
-_HASH = re.compile(r"[0-9a-f]{7,12}|[0-9a-f]{40}|[0-9a-f]{64}|[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
-_ID = re.compile(r"\W?(?:req|msg|toolu|call|resp|ses|run|cus|price|prod|evt|chatcmpl|(?i:sha)\d+)[_:-]")
-_PLACE = re.compile(
+_HASH = lazy.regex(r"[0-9a-f]{7,12}|[0-9a-f]{40}|[0-9a-f]{64}|[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
+_ID = lazy.regex(r"\W?(?:req|msg|toolu|call|resp|ses|run|cus|price|prod|evt|chatcmpl|(?i:sha)\d+)[_:-]")
+_PLACE = lazy.regex(
     r"://|^\W?(?:[\w.@~-]*[/\\])*?[a-z._-]{3,}[/\\](?:[a-z._-]{3,}(?:[/\\]|$)|.*\.[a-z]{1,5}\b)"
     r"|^\W?/(?:[a-z]{3,}|Users)/|^[\w.@/\\-]+\.[a-z]{2,5}(?::\d+){0,2}$"
 )

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from memory_tiered import lazy
 from memory_tiered.text.secrets.randomness import randomness
 
 MARKER = "[REDACTED]"
@@ -17,13 +18,13 @@ _NEXT_FIELD = (
     r"""|\\?["']?[\]}]{0,3},[{\[]?\\?["'][\w-]{1,40}\\?["']:|@tcp\("""
 )
 _CLOSED = rf"""(?:[)\]}},;.:>/*|?!][)\]}},;.>/*"'`]{{0,5}})?(?![!-~])|{_NEXT_FIELD}"""
-_VALUE = re.compile(
+_VALUE = lazy.regex(
     rf"""(?P<quote>\\?["'`])(?:(?P<tight>\S{{1,{_LONGEST}}}?)(?P=quote)(?={_CLOSED})"""
     rf"""|(?P<spaced>[^\s"'`]{{1,{_LONGEST}}}+(?> [^\s"'`]{{1,40}}+){{0,24}}+)(?P=quote)(?![!-~]{{0,30}}[A-Za-z0-9]))"""
     rf"""|(?:\\?["'`]|[“«「])?(?P<bare>(?>(?!{_NEXT_FIELD})[!-~]){{1,{_LONGEST}}}+)"""
 )
-_REST = re.compile(r"[\w+/=.%~-]*", re.ASCII)
-_STAND_IN = re.compile(
+_REST = lazy.regex(r"[\w+/=.%~-]*", re.ASCII)
+_STAND_IN = lazy.regex(
     r"""(?ix) [$%<{\[(*.~/…\\] | [a-z_][\w.]*[(\[<] | x{3,} | [\w-]*(?:\.\.\.|\*\*\*|xxxx)
     | (?:your|my|the|some)[-_ ]\D*$ | dummy | redacted | placeholder
     | (?:os|process|self|this|env|config|cfg|settings|secrets|args|opts|req|request|ctx)\.[a-z_]
@@ -31,11 +32,11 @@ _STAND_IN = re.compile(
     | (?:[a-z]+[_. ])*(?:password|passwd|pass|secret|token|api_?key|key)\W*$"""
 )
 # A name, a call or a path, perhaps in Markdown's marks.
-_CODE = re.compile(
+_CODE = lazy.regex(
     r"""[*`("'\\<${&@-]{0,5}(?:[A-Za-z]{1,3}[._]|[._~]?/?)(?:[A-Z]?[a-z]{3,}|[A-Z]{4,}|[A-Z][a-z][A-Z][a-z]{3,})"""
     r"""[\w.:=/-]*+(?:[(\[{<"`]|\W*$)|\W{0,3}\[[\w-]{3,}\]"""
 )
-_WORDS = re.compile(r"[^\W\d]+(?:[-./'’][^\W\d]+)*\W*")
+_WORDS = lazy.regex(r"[^\W\d]+(?:[-./'’][^\W\d]+)*\W*")
 
 
 class Value(NamedTuple):

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
+from memory_tiered import lazy
+
 
 class Sense(IntEnum):
     """The surer a word is to mean a secret, the less random its value has to look."""
@@ -51,16 +53,16 @@ _WORDS = {
     "токен": (("токен[а-я]{0,3}", _VAGUE),),
     "ключ": (("(?<![а-я])ключ(?!ев)[а-я]{0,3}", _VAGUE),),
 }
-_PATTERNS = {clue: [(re.compile(word), sense) for word, sense in words] for clue, words in _WORDS.items()}
-_REST_OF_NAME = re.compile(r"(?>[_-]?[A-Za-z][a-z]{0,20}+\d{0,2}+(?![a-z\d])|[_-]?\d{1,2}(?![A-Za-z\d])){0,24}+")
-_SECRET_OWNER = re.compile(
+_PATTERNS = {clue: [(lazy.regex(word), sense) for word, sense in words] for clue, words in _WORDS.items()}
+_REST_OF_NAME = lazy.regex(r"(?>[_-]?[A-Za-z][a-z]{0,20}+\d{0,2}+(?![a-z\d])|[_-]?\d{1,2}(?![A-Za-z\d])){0,24}+")
+_SECRET_OWNER = lazy.regex(
     r"(?:api|access|secret|private|auth|app|account|signing|encryption|master|refresh|bot|licen[cs]e)[_ .-]?$"
 )
-_PLAIN_OWNER = re.compile(
+_PLAIN_OWNER = lazy.regex(
     r"(?<![a-z])(?:cache|partition|primary|foreign|sort|idempotency|public|pub|object|row|routing|dedupe?|lookup"
     r"|page|next|continuation|max|input|output|doc|file|folder|node)[_ .-]?$"
 )
-_ABOUT_ONE = re.compile(
+_ABOUT_ONE = lazy.regex(
     r"[_-]?(?:id|name|file|path|dir|ur[il]|arn|fingerprint|count|type|version|hasher|algorithm|policy|length|ttl)s?$"
 )
 
