@@ -188,6 +188,12 @@ def current(store: Store, tier: str | None = None, *, inside: str | None = None)
     return select(store, f"{HOLDS} AND (:tier IS NULL OR tier = :tier) AND {VISIBLE}", values)
 
 
+def current_ids(store: Store, tier: str) -> list[str]:
+    """Of what `current` gives outside any sealed project, in the same order."""
+    query = f"SELECT id FROM entry_records WHERE tier = :tier AND {NO_NOTE} AND {HOLDS} AND {VISIBLE} ORDER BY number"
+    return [row[0] for row in store.conn.execute(query, {"day": store.today(), "tier": tier, "here": None})]
+
+
 def counts(store: Store, added_since: str = "") -> dict[str, int]:
     """Current entries in each tier that has any."""
     rows = store.conn.execute(

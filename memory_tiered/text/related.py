@@ -2,6 +2,7 @@
 
 import heapq
 import math
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from typing import Generic, TypeVar
@@ -44,7 +45,8 @@ def _unit(vector: Vector) -> Vector:
 
 
 def _terms(text: str) -> list[str]:
-    return [term for term in dict.fromkeys(terms(text)) if not term.isdigit() and term not in _EMPTY]
+    # Interned, or each vector would hold its own copy of every term.
+    return [sys.intern(term) for term in dict.fromkeys(terms(text)) if not term.isdigit() and term not in _EMPTY]
 
 
 class Related(Generic[K]):

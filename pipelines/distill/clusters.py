@@ -9,6 +9,7 @@ from pipelines.meaning.promoting import links
 
 FEWEST_LESSONS = 3
 LARGEST_CLUSTER = 12
+MOST_LESSONS = 10_000  # that are grouped at once, so that time and memory stop growing there
 _LEAST_COSINE = 0.12  # to the lesson that a cluster grows from
 _LEAST_FIT = 0.17  # to the centre of a cluster's other lessons
 

@@ -4,8 +4,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
+from typing import NamedTuple
 
 from memory_query.tokens import STOP_WORDS, fold, stem
 from memory_tiered.records.entries import Entry
@@ -25,6 +26,7 @@ _ADDRESS = re.compile(r"\w+://\S+")
 _FRAME = (
     "user agent assistant prefer cause lesson note пользователь агент под над 用户 记住 以后 一定 必须 一律 永远 原因"
 )
+_stem = lru_cache(maxsize=30_000)(stem)
 
 
 @dataclass(frozen=True)
@@ -34,17 +36,36 @@ class SharedSubject:
     is_phrase: bool
 
 
+class _Token(NamedTuple):
+    """A telling word at its place in a lesson."""
+
+    stem: str
+    lesson: str
+    opening: str
+    start: int
+    end: int
+    next: "_Token | None"  # with nothing but spaces between them
+
+
+_Span = tuple[_Token, _Token]  # the first word and the last
+_Phrase = tuple[tuple[str, ...], dict[str, str]]  # its stems, and how each lesson spells it
+
+
 def shared_by(lessons: Iterable[Entry], fewest: int) -> list[SharedSubject]:
     """The subjects of at least `fewest` lessons. A phrase says more than a name, so phrases come first."""
-    phrases: dict[tuple[str, ...], dict[str, str]] = defaultdict(dict)
+    starts: dict[str, list[_Token]] = defaultdict(list)
     named: dict[str, dict[str, str]] = defaultdict(dict)
     for lesson in filter(has_own_words, lessons):
         opening = _ADDRESS.sub(";", shorten(lesson.text.replace("\n", " ; "), _OPENING))
-        for key, spelling in _phrases(opening):
-            phrases[key].setdefault(lesson.id, spelling)
+        for token in _tokens(lesson.id, opening):
+            starts[token.stem].append(token)
         for name in _names(opening):
             named[name.casefold()].setdefault(lesson.id, name)
-    common = {key: holders for key, holders in phrases.items() if len(holders) >= fewest}
+    common = dict(
+        phrase
+        for word, tokens in starts.items()
+        for phrase in _longer((word,), zip(tokens, tokens, strict=True), fewest)
+    )
     found = [_subject(common[key], is_phrase=True) for key in _whole(common) if _SHORTEST <= _length(key) <= _LONGEST]
     found += [_subject(holders, is_phrase=False) for holders in named.values() if len(holders) >= fewest]
     found = [each for each in found if each.title]
@@ -82,16 +103,31 @@ def _is_chinese(word: str) -> bool:
     return "一" <= word[0] <= "鿿"
 
 
-def _phrases(text: str) -> Iterator[tuple[tuple[str, ...], str]]:
-    """The stems and the spelling of each, up to the first that is too long, by which its parts are known as parts."""
-    for run in _runs(text):
-        stems = tuple(stem(fold(word[0])) for word in run)
-        for first in range(len(run)):
-            for last in range(first + 1, len(run)):
-                key = stems[first : last + 1]
-                yield key, text[run[first].start() : run[last].end()]
-                if _length(key) > _LONGEST:
-                    break
+def _longer(key: tuple[str, ...], spans: Iterable[_Span], fewest: int) -> Iterator[_Phrase]:
+    """The shared phrases that start with `key`, up to the first that is too long, by which its parts are known as parts.
+
+    Only a shared phrase can grow into another, so the many that one lesson has alone are never listed.
+    """
+    grown: dict[str, list[_Span]] = defaultdict(list)
+    for first, last in spans:
+        if last.next:
+            grown[last.next.stem].append((first, last.next))
+    for word, found in grown.items():
+        spellings: dict[str, str] = {}
+        for first, last in found:
+            spellings.setdefault(first.lesson, first.opening[first.start : last.end])
+        if len(spellings) >= fewest:
+            yield (*key, word), spellings
+            if _length((*key, word)) <= _LONGEST:
+                yield from _longer((*key, word), found, fewest)
+
+
+def _tokens(lesson: str, opening: str) -> Iterator[_Token]:
+    for run in _runs(opening):
+        tokens: list[_Token] = []
+        for word in reversed(run):
+            tokens.append(_Token(_stem(fold(word[0])), lesson, opening, *word.span(), tokens[-1] if tokens else None))
+        yield from reversed(tokens)
 
 
 def _runs(text: str) -> Iterator[list[re.Match[str]]]:
@@ -117,7 +153,7 @@ def _is_telling(word: re.Match[str]) -> bool:
         return not any(pair in _everyday() or pair in STOP_WORDS for pair in pairs)
     if len(folded) < 2 or folded[0].isdigit() or re.search("['’]", folded):
         return False
-    return stem(folded) not in _everyday() and not _RUSSIAN_VERB.fullmatch(word[0].lower())
+    return _stem(folded) not in _everyday() and not _RUSSIAN_VERB.fullmatch(word[0].lower())
 
 
 def _names(text: str) -> list[str]:

@@ -1,5 +1,6 @@
 """L3 without a model: lessons on one subject under a draft theme, which keeps its id as they come and go."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import Any, NamedTuple
 
@@ -33,17 +34,25 @@ def draft_themes(store: Store, report: Report) -> None:
     # A lesson in which a model found no principle is not offered as a theme either.
     taken = {name for each in standing for name in each.sources} | set(pending.distilled(store))
     drafts = [each for each in standing if each.kind == "draft" and versions.is_open_to_night(store, each)]
-    finder = _Finder(store, entries.current(store, "L2"))
+    holding = entries.current_ids(store, "L2")
+    newest, shaken = set(holding[-clusters.MOST_LESSONS :]), _shaken(drafts, set(holding))
+    drafts = [each for each in drafts if each.id in shaken or not newest.isdisjoint(each.sources)]
+    wanted = newest.union(*(each.sources for each in drafts))
+    finder = _Finder(store, entries.with_ids(store, filter(wanted.__contains__, holding)))
     free = finder.lessons.keys() - taken
     with store.write():
         for draft in drafts:
             theme = finder.continuing(draft, free)
-            _update(store, report, draft, theme, is_shaken=draft.flagged or bool(draft.sources - finder.lessons.keys()))
+            _update(store, report, draft, theme, is_shaken=draft.id in shaken)
             free -= {lesson.id for lesson in theme.lessons} if theme else set()
         for theme in finder.among(free):
             wording = {"kind": "draft", "category": categorising.category_of(theme.lessons), **_wording(theme)}
             report.counts["new draft themes"] += bool(create(store, theme.lessons, "extract", wording))
         store.set_state("themes", stamp)
+
+
+def _shaken(drafts: Sequence[Entry], holding: Set[str]) -> set[str]:
+    return {each.id for each in drafts if each.flagged or not holding >= set(each.sources)}
 
 
 def would_show(store: Store, draft: Entry) -> bool:
@@ -56,16 +65,22 @@ class _Finder:
     def __init__(self, store: Store, lessons: Sequence[Entry]) -> None:
         self._store = store
         self.lessons = {lesson.id: lesson for lesson in lessons}
-        self._index = clusters.index_of(store, lessons)
         self._subjects = subjects.shared_by(lessons, clusters.FEWEST_LESSONS)
+        self._index = clusters.index_of(store, lessons)
         self._subjects += _shared_meanings(self.lessons, self._index)
+        self._places: dict[str, list[int]] = defaultdict(list)  # of each lesson's subjects
+        for place, subject in enumerate(self._subjects):
+            for name in subject.lessons:
+                self._places[name].append(place)
 
     def continuing(self, draft: Entry, free: Set[str]) -> _Theme | None:
         """What a draft is now: a subject of most of its lessons, with the free lessons that have it too."""
         own = self.lessons.keys() & draft.sources
+        holders = Counter(place for name in own for place in self._places[name])
+        shared = [self._subjects[place] for place in sorted(holders) if holders[place] * 2 > len(own)]
         # A title that still fits stays, since the note is named after it.
-        for subject in sorted(self._subjects, key=lambda subject: subject.title != draft.title):
-            if len(own.intersection(subject.lessons)) * 2 > len(own) and (theme := self._on(subject, own | free)):
+        for subject in sorted(shared, key=lambda subject: subject.title != draft.title):
+            if theme := self._on(subject, own.union(filter(free.__contains__, subject.lessons))):
                 return theme
         return None
 
@@ -98,8 +113,8 @@ def _shared_meanings(lessons: Mapping[str, Entry], index: Related[str]) -> Itera
 
 def is_enough(store: Store, lessons: Sequence[Entry]) -> bool:
     """Three lessons from two sessions. A lesson that was saved by hand is an occasion of its own."""
-    occasions = {voice for lesson in lessons for voice in evidence.voices(store, lesson.id) or [lesson.id]}
-    return len(lessons) >= clusters.FEWEST_LESSONS and len(occasions) >= 2
+    occasions = (voice for lesson in lessons for voice in evidence.voices(store, lesson.id) or [lesson.id])
+    return len(lessons) >= clusters.FEWEST_LESSONS and len(set(occasions)) >= 2
 
 
 def scope_of(lessons: Sequence[Entry]) -> str | None:

@@ -1,7 +1,7 @@
 import pytest
 
 from memory_tiered.records import entries
-from pipelines.distill import themes
+from pipelines.distill import clusters, themes
 
 THEMED = [
     "Never use fixed sleeps in Playwright tests.",
@@ -35,6 +35,18 @@ def test_a_theme_needs_two_sessions_keeps_its_id_and_ends_with_its_lessons(world
     assert entries.get(world.store, theme.id).flagged
     world.night()
     assert world.entries("L3") == []
+
+
+def test_a_theme_of_old_lessons_is_read_again_only_when_one_of_them_ends(world, monkeypatch):
+    monkeypatch.setattr(clusters, "MOST_LESSONS", 4)
+    assert titles(world, THEMED) == ["Playwright tests"]
+    grouped, index_of = [], clusters.index_of
+    monkeypatch.setattr(clusters, "index_of", lambda store, some: grouped.append(len(some)) or index_of(store, some))
+    assert titles(world, [*ONE_WORD, "Always squash a branch."]) == ["Playwright tests"]
+    world.end("L2-1")
+    world.night("distill")
+    assert [(each.sources, each.flagged) for each in world.entries("L3")] == [(("L2-2", "L2-3", "L2-4"), False)]
+    assert grouped == [4, 7]
 
 
 def test_a_theme_that_the_person_ended_stays_ended(world):
