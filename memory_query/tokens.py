@@ -35,7 +35,7 @@ STOP_WORDS = _TABLES["stop"].keys()
 
 def words(text: str) -> list[str]:
     """Folded words. A code word gives its parts, then its whole. A script without spaces gives pairs."""
-    if text.isascii() and text.isalpha() and text[1:].islower():  # a plain word, as most are
+    if text.isascii() and (text.isdigit() or (text.isalpha() and text[1:].islower())):  # as most words are
         return [text.lower()]
     runs = groupby(unicodedata.normalize("NFKC", text), _splitter)
     return [word for split, run in runs if split for word in split("".join(run))]
@@ -50,8 +50,7 @@ def fold(text: str) -> str:
 
 def stem(word: str) -> str:
     """What the forms of a folded word share. Latin letters are read as English; see `root` for the rest."""
-    script = script_of(word)
-    if script == "LATIN":
+    if (script := script_of(word)) == "LATIN":
         return _english_stem(word) if word.isalpha() else word
     if script not in _TABLES:
         return word
@@ -69,7 +68,7 @@ def root(word: str) -> str:
 
 
 def script_of(word: str) -> str:
-    return unicodedata.name(word[0], "").partition(" ")[0]
+    return "LATIN" if "a" <= word[0] <= "z" else unicodedata.name(word[0], "").partition(" ")[0]
 
 
 def is_unspaced(word: str) -> bool:
@@ -97,7 +96,7 @@ def _code_words(run: str) -> list[str]:
     core = run.strip(_JOINERS)
     if core[:1] in ("v", "V") and core[1:2].isdigit() and "." in core:
         core = core[1:]
-    found = _parts(core if core.isalnum() else core.translate(_SEPARATORS), " /._")
+    found = _parts(core if core.isalnum() else core.translate(_SEPARATORS))
     # The signs are what tells --force, .env and C++ from force, env and C.
     signed = fold(run.rstrip("/\\._-"))
     if found and (signed.lstrip("-.") != signed or signed.endswith(("++", "#"))) and signed[:2] != "..":
@@ -105,12 +104,13 @@ def _code_words(run: str) -> list[str]:
     return found
 
 
-def _parts(token: str, separators: str) -> list[str]:
+def _parts(token: str) -> list[str]:
     """Split at each separator in turn, then at humps. get_user, get-user and getUser all give "getuser"."""
-    if separators and not token.isalnum():
-        pieces = [piece for piece in token.split(separators[0]) if piece]
-        found = [word for piece in pieces for word in _parts(piece, separators[1:])]
-        glue = separators[0].strip("_ ")
+    if token.isascii() and token.isalpha() and token[1:].islower():
+        return [token.lower()]
+    if separator := next(filter(token.__contains__, " /._"), ""):
+        pieces = list(filter(None, token.split(separator)))
+        found, glue = [word for piece in pieces for word in _parts(piece)], separator.strip("_ ")
     else:
         pieces = _humps(token)
         found, glue = [word for word in map(fold, pieces) if word], ""

@@ -109,9 +109,9 @@ def _turns_down(prompt: Step) -> bool:
 
 
 def _change(exchange: Exchange) -> str:
-    said = Ask(exchange.prompt).said if exchange.prompt else []
-    asked = set(terms(" ".join(each.text for each in said)))
     for report in (each for reply in exchange.closings for each in _reports(_opening(reply))):
+        said = Ask(exchange.prompt).said if exchange.prompt else []
+        asked = set(terms(" ".join(each.text for each in said)))
         for wording in (_without_colon(report, asked), report.before(Cue.TRAILER)):
             if _is_report(wording) and _reads_alone(wording) and _names_its_subject(wording, asked):
                 return finished(wording.text)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from memory_tiered import lazy
@@ -13,6 +14,7 @@ from memory_tiered.transcript import Citation, Turn
 MAX_LESSON = 400
 
 _LONGEST_LINE = 3000
+_KEPT = 600  # characters of a line whose sentences are remembered
 _MOST_OPENINGS = 6
 _LONGEST_SNIPPET = 100
 _ITEM = lazy.regex(r"(?:[-*•+]|\d{1,2}[.)]) +|\d{1,2}、")
@@ -124,14 +126,26 @@ def sentences(turn: Turn, limit: int = 12_000) -> list[Sentence]:
                 found[-1] = found[-1]._replace(snippet=line)
         elif titled := _HEADING.match(line):
             heading = plain(titled[1] or titled[2]).lower() or "#"
-        elif not _NOT_PROSE.match(line) or _LINK.match(line):
-            item = _ITEM.match(line)
-            for quote in map(str.strip, split(line[item.end() if item else 0 : _LONGEST_LINE])):
-                if text := plain(quote):
-                    gist = _folded(blanked(text))
-                    languages = cues.languages_in(gist)
-                    found.append(Sentence(text, gist, languages, turn.id, quote, paragraph, heading, bool(item)))
+        else:
+            for text, gist, languages, quote, is_item in _parts(line) if len(line) > _KEPT else _parts_lately(line):
+                found.append(Sentence(text, gist, languages, turn.id, quote, paragraph, heading, is_item))
     return found
+
+
+def _parts(line: str) -> list[tuple[str, str, tuple[str, ...], str, bool]]:
+    """The fields of a line's sentences that do not depend on where the line stands."""
+    if _NOT_PROSE.match(line) and not _LINK.match(line):
+        return []
+    found, item = [], _ITEM.match(line)
+    for quote in map(str.strip, split(line[item.end() if item else 0 : _LONGEST_LINE])):
+        if text := plain(quote):
+            gist = _folded(blanked(text))
+            found.append((text, gist, cues.languages_in(gist), quote, bool(item)))
+    return found
+
+
+# A night reads the same lines for a summary, for lessons and for a report.
+_parts_lately = lru_cache(maxsize=8192)(_parts)
 
 
 def _lines(text: str) -> Iterator[tuple[int, str, bool]]:

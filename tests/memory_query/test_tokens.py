@@ -143,6 +143,12 @@ def test_terms_are_stems_without_stop_words():
     assert index_text.terms("The tests were failing") == index_text.terms("test fails") == ["test", "fail"]
 
 
+@given(st.text() | st.text('aB1._-/+# "`*,<(\n\u0338é的中文'))
+def test_terms_are_the_same_chunk_by_chunk_as_for_the_whole_text(text):
+    whole = [tokens.stem(word) for word in tokens.words(text) if word not in tokens.STOP_WORDS]
+    assert index_text.terms(text) == whole
+
+
 def test_the_word_tables_are_folded():
     lines = Path(tokens.__file__).with_name("languages.txt").read_text(encoding="utf-8").splitlines()
     rows = [line.partition(":")[2].split() for line in lines if line and not line.startswith("#")]
