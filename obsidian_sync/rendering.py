@@ -61,6 +61,7 @@ class Renderer:
             trim_blocks=True,
             lstrip_blocks=True,
             auto_reload=False,
+            optimized=False,  # the templates have no constants to fold, and looking for them slows compiling
             bytecode_cache=_cache(catalog.store) if name_for else None,
         )
         self._jinja.globals |= {

@@ -3,21 +3,24 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from textwrap import dedent
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
 import yaml
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
 
 from memory_tiered.errors import RefusedError
 from memory_tiered.files import read_text
 from memory_tiered.text.front_matter import split_front_matter
 from memory_tiered.text.guard import MAX_ENTRY_LENGTH
 from pipelines.importers import own_text
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
 _OPENS_LIKE_YAML = re.compile(r"\s*[\w\"'#]|\Z")
 _PROPERTY = re.compile(r"^[ \t]*(\w+)[ \t]*:[ \t]+(.+)$", re.MULTILINE)
@@ -32,8 +35,6 @@ _HEADING_MARKS = re.compile(r"^#+| #+$")
 _TIGHT_HEADING = re.compile(
     r"^(#{2,6}(?=[^#\s])|#{1,6}(?=[\xa0\u3000]))"
 )  # or with a space that Markdown does not know
-# Blocks only, since an entry keeps its inline marks. In a pasted list an underline may be a ruler: see `_heading`.
-_PARSER = MarkdownIt("zero", {"maxNesting": 100}).enable(["code", "fence", "heading", "hr", "list"]).disable("inline")
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,7 @@ class SourceNote:
         return [section for section in found if section.blocks]
 
 
-def _heading(blocks: list[tuple[Token, Block]]) -> int:
+def _heading(blocks: list[tuple["Token", Block]]) -> int:
     """The level of the first block as a heading, or 0. A line under a sentence, or under the last line, is a ruler."""
     opening, block = blocks[0]
     if opening.type == "heading_open":
@@ -128,7 +129,7 @@ def _properties(source: str) -> dict[str, Any] | None:
     return {str(name).lower(): value for name, value in (nested | found).items()}
 
 
-def _blocks(body: str, first_line: int) -> Iterator[tuple[Token, Block]]:
+def _blocks(body: str, first_line: int) -> Iterator[tuple["Token", Block]]:
     """Each block in the words of the source, with the token that opens it."""
     lines = dedent(body).split("\n")
     openings = _openings(lines)
@@ -139,11 +140,19 @@ def _blocks(body: str, first_line: int) -> Iterator[tuple[Token, Block]]:
         yield openings[start], Block(first_line + start, bullet[0] if bullet else "", text.strip())
 
 
-def _openings(lines: list[str]) -> dict[int, Token]:
+@cache
+def _parser() -> "MarkdownIt":
+    """Blocks only, since an entry keeps its inline marks. In a list an underline may be a ruler: see `_heading`."""
+    from markdown_it import MarkdownIt  # most nights read no note
+
+    return MarkdownIt("zero", {"maxNesting": 100}).enable(["code", "fence", "heading", "hr", "list"]).disable("inline")
+
+
+def _openings(lines: list[str]) -> dict[int, "Token"]:
     """By line. What is indented under a block belongs to it, and so does code that follows it without a gap."""
     found: dict[int, Token] = {}
     margin = None  # of the block that is still open
-    for token in _PARSER.parse("\n".join(map(_as_commonmark, lines))):
+    for token in _parser().parse("\n".join(map(_as_commonmark, lines))):
         if not token.map or token.type == "bullet_list_open" or token.level > (token.type == "list_item_open"):
             continue
         start = token.map[0]

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from memory_tiered import lazy
 from pipelines.shell.steps import ShellStep, bare, steps_of
 
 Refused = Literal["program", "option", "pattern"]
 
 _WORD = r"""['"`‘“]?(?P<word>[^\s'"`‘’“”]{1,200})['"`’”]?"""
-# As shells and the common option parsers put it. Each comes with a word that is cheap to look for first.
+# As shells and the common option parsers put it. Each comes with words that are cheap to look for first.
 _WORDINGS: tuple[tuple[Refused, str, str], ...] = (
     ("program", "not found", r"command not found: WORD$"),
     ("program", "not found", r"(?<!\S)WORD: (?:command )?not found$"),
@@ -25,12 +26,12 @@ _WORDINGS: tuple[tuple[Refused, str, str], ...] = (
     ("option", "missing script", r"missing script: WORD"),
     (
         "option",
-        "",
+        "unknown|unrecogni|invalid|illegal|unexpected|unsupported|no such|bad ",
         r"\b(?:unknown|unrecogni[sz]ed|invalid|illegal|unexpected|unsupported|no such|bad) (?:\w{1,12} )?"
         r"(?:flag|option|argument|switch|(?:sub)?command|field|choice|primary|predicate)s?:? (?:-- )?WORD",
     ),
 )
-_FORMS = [(kind, cue, re.compile("(?im)" + form.replace("WORD", _WORD))) for kind, cue, form in _WORDINGS]
+_FORMS = [(kind, cues.split("|"), lazy.regex("(?im)" + form.replace("WORD", _WORD))) for kind, cues, form in _WORDINGS]
 _READ = 2000
 
 
@@ -55,8 +56,8 @@ def refusal_in(command: str, output: str) -> Refusal | None:
 
 def _complaints(output: str) -> Iterator[tuple[Refused, re.Match[str]]]:
     lowered = output.lower()
-    for kind, cue, form in _FORMS:
-        if cue in lowered and (found := form.search(output)):
+    for kind, cues, form in _FORMS:
+        if any(map(lowered.__contains__, cues)) and (found := form.search(output)):
             yield kind, found
 
 

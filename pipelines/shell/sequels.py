@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from memory_tiered.transcript import Message
 from pipelines.shell.refusals import Refusal
@@ -74,12 +75,17 @@ def _may_hide_failure(command: str) -> bool:
     return "||" in command or ("2>/dev/null" in command and ("|" in command or ";" in command))
 
 
+@lru_cache(maxsize=64)  # each step is compared with every step of every open failure
+def _pieces(words: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(re.findall(r"[^\W_]+", " ".join(map(abridged, words))))
+
+
 def _likeness(tried: ShellStep, step: ShellStep, refusal: Refusal | None) -> float:
     if "--help" in step.words or step.program in ("which", "command", "type", "man"):
         return 0.0
     if step.looks_round and not tried.looks_round:
         return 0.0
-    before, after = (set(re.findall(r"[^\W_]+", " ".join(map(abridged, each.words)))) for each in (tried, step))
+    before, after = _pieces(tried.words), _pieces(step.words)
     shared = 2 * len(before & after) / (len(before) + len(after) or 1)
     was_missing = refusal and refusal.kind == "program"
     if tried.program == step.program or (was_missing and step.program.startswith(tried.program)):

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import compress, count, takewhile
 
 from memory_tiered.text.cleaning import clean, one_line, shorten
 
@@ -59,12 +61,17 @@ def bare(word: str) -> str:
 
 
 def abridged(word: str) -> str:
-    opening = re.search("['\"]", word)
-    return f"{word[: opening.end()]}…{opening[0]}" if opening and len(word) > _LONG_WORD else word
+    opening = re.search("['\"]", word) if len(word) > _LONG_WORD else None
+    return f"{word[: opening.end()]}…{opening[0]}" if opening else word
 
 
 def steps_of(command: str) -> list[ShellStep]:
-    script = _HEREDOC.sub(r"\2", command[:_LONGEST]).replace("\\\n", " ")
+    return list(_steps(command[:_LONGEST]))
+
+
+@lru_cache(maxsize=16)  # a command is asked about checkouts, refusals and each failure before it
+def _steps(command: str) -> list[ShellStep]:
+    script = (_HEREDOC.sub(r"\2", command) if "<<" in command else command).replace("\\\n", " ")
     runs: list[list[str]] = [[]]
     for token in _TOKEN.findall(script):
         if token[0] in ";|&\n":
@@ -92,6 +99,6 @@ def shown(command: str, step: ShellStep | None, cleaned: Callable[[str], str] = 
 
 
 def _step(tokens: list[str]) -> ShellStep:
-    start = next((n for n, token in enumerate(tokens) if not _SETTING.match(token)), len(tokens))
-    end = next((n for n, token in enumerate(tokens) if _REDIRECTION.match(token)), len(tokens))
-    return ShellStep(tuple(tokens[:start]), tuple(tokens[start:end]))
+    settings = tuple(takewhile(_SETTING.match, tokens))
+    end = next(compress(count(), map(_REDIRECTION.match, tokens)), len(tokens))
+    return ShellStep(settings, tuple(tokens[len(settings) : end]))

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+import jiter
 import zstandard
 
 from memory_tiered.files import encoding_of
@@ -108,18 +109,25 @@ def json_lines(path: Path, is_noise: Callable[[bytes], bool] | None = None) -> R
 
 
 def _parse(line: bytes) -> tuple[list[Record], str]:
-    """The records of a line, and what is wrong with it. Two writers can leave two records on one line."""
+    """The records of a line, and what is wrong with it. jiter is the faster, and takes only what is flawless."""
+    try:
+        record = jiter.from_json(line, cache_mode="keys")
+    except ValueError:
+        record = None
+    return ([record], "") if isinstance(record, dict) else _parse_leniently(line)
+
+
+def _parse_leniently(line: bytes) -> tuple[list[Record], str]:
+    """Two writers can leave two records on one line."""
     records: list[Record] = []
     try:
         text = line.decode()
-        at = 0 if text[0] == "{" else _after_gap(text, 0)
+        at = _after_gap(text, 0)
         while at < len(text):
             record, at = _decode(text, at)
             if not isinstance(record, dict):
                 return records, "is not a JSON object"
             records.append(record)
-            if at == len(text) - 1 and text[at] == "\n":
-                break
             at = _after_gap(text, at)
     except UnicodeDecodeError:
         return records, "is not UTF-8 text"

@@ -30,9 +30,12 @@ def first_text(record: Record, *names: str) -> str:
 
 def text_parts(content: object) -> list[str]:
     """The texts of content that is a string, or a list of strings and parts. Reasoning is left out."""
-    parts = content if isinstance(content, list) else [content]
-    texts = (part.get("text") if isinstance(part, dict) and not part.get("thought") else part for part in parts)
-    return [text for text in texts if isinstance(text, str) and text]
+    texts = []
+    for part in content if isinstance(content, list) else [content]:
+        text = part.get("text") if isinstance(part, dict) and not part.get("thought") else part
+        if text and isinstance(text, str):
+            texts.append(text)
+    return texts
 
 
 def joined(content: object) -> str:

@@ -299,7 +299,7 @@ def _is_typed(record: Record) -> bool:
 
 def _is_prompt(record: Record) -> bool:
     parts = text_parts(as_record(record.get("message")).get("content"))
-    return _is_typed(record) and any(map(_typed_words, parts))
+    return bool(parts) and _is_typed(record) and any(map(_typed_words, parts))
 
 
 def _typed_words(part: str) -> str:

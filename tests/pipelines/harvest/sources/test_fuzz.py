@@ -7,9 +7,11 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 from memory_tiered.clock import read_time
-from pipelines.harvest.sources import injected, recalls, tools
+from pipelines.harvest.sources import injected, recalls, records, tools
 
 ODD_VALUES = [None, True, -1, 1e308, 10**30, "", "\ud800\0", "user", [], [None, 1], {}, {"type": []}, [{"text": {}}]]
 SAMPLES = {
@@ -108,3 +110,15 @@ def test_floods_of_openings_finish(unit):
     assert recalls.framed_entries(flood) == []
     assert tools.commit_subjects("git commit -q " + flood, flood, succeeded=True) == []
     assert len(tools.describe_failure(tools.describe_call("k", "Bash", {"command": flood}), flood, 1)) < 700
+
+
+JSON_SCRAPS = (
+    r"""{ } [ ] , : "a": "a" "\ud800" "\ud83d\ude00" "\u0000" "é" NaN -Infinity 1e999 -0 -0.0 0.1 1E2 01 1. true"""
+)
+
+
+@given(st.lists(st.sampled_from([*JSON_SCRAPS.split(), "9" * 30, '"\t"', "\ufeff", "\r", " ", '{"a":']), max_size=6))
+@example(["[" * 300, "]" * 300])
+def test_the_fast_parser_reads_a_line_as_the_lenient_one_does(scraps):
+    for line in (f'{{"a":{"".join(scraps)}}}\n', f'{{"a":1,"a":[{",".join(scraps)}]}}', f"{{}}{''.join(scraps)}"):
+        assert repr(records._parse(line.encode())) == repr(records._parse_leniently(line.encode()))
