@@ -17,9 +17,9 @@ if TYPE_CHECKING:
     from memory_tiered.api_types import Forgetting
 
 
-def sync(store: Store, report: Report) -> None:
+def sync(store: Store, report: Report, *, whole: bool = True) -> None:
     """A night also goes back to what a `forget` could not reach. An edit does so only if nobody was told yet."""
-    for place in _write_and_clear(store, report, bool(store.night)):
+    for place in _write_and_clear(store, report, bool(store.night), whole=whole):
         report.problem(f"`forget` has not reached this yet: {place}")
 
 
@@ -38,9 +38,9 @@ def clear_files(store: Store) -> list[str]:
     return [*missed, *report.problems]
 
 
-def _write_and_clear(store: Store, report: Report, try_again: bool) -> list[str]:
+def _write_and_clear(store: Store, report: Report, try_again: bool, *, whole: bool = True) -> list[str]:
     """A vault that cannot be written does not hold back the rule files. Returns what `forget` has yet to reach."""
-    has_vault = _attempt(report, lambda: obsidian_sync.sync(store, report))
+    has_vault = _attempt(report, lambda: obsidian_sync.sync(store, report, whole=whole))
     _attempt(report, lambda: refresh_rules(store, report))
     _attempt(report, lambda: note_stated(store, report))
     places = owed.read(store).places
@@ -76,7 +76,7 @@ def _attempt(report: Report, step: Callable[[], None]) -> bool:
 def refresh(store: Store, report: Report | None = None) -> Report:
     """Call this after each edit. The edit is saved by then, so what goes wrong here is reported and not raised."""
     report = report or Report("sync")
-    sync(store, report)
+    sync(store, report, whole=False)
     _tell_the_hub(store)
     return report
 

@@ -4,8 +4,7 @@ A page is an entry's id, "home", "review", "briefs", or a kind and a key: "day:2
 "project:HASH", "category:HASH" and "index:L2-0". Names are hashed, because page ids outlive what is forgotten.
 """
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Iterator, Sequence, Set
 from datetime import date, datetime, timedelta
 from functools import cached_property
 
@@ -22,6 +21,8 @@ from obsidian_sync.escaping import file_name
 
 HOME, REVIEW, BRIEFS = "home", "review", "briefs"
 INDEX_SIZE = 250
+READ_AT_ONCE = 500  # entries
+_KEPT_IN_MEMORY = 4000
 CARRIED_DAYS = 30  # for which a brief shows what an earlier session left open
 
 
@@ -71,10 +72,18 @@ class Catalog:
     def entries(self, ids: Iterable[str]) -> list[Entry]:
         """Those of `ids` that the vault may show, in the same order."""
         ids = list(ids)
+        if len(self._entries) > _KEPT_IN_MEMORY and not all(map(self._entries.__contains__, ids)):
+            self._entries.clear()
         if unread := [each for each in ids if each not in self._entries]:
             found = (each for each in entries.with_ids(self.store, unread) if each.kind != entries.NOTE)
             self._entries |= dict.fromkeys(unread) | {entry.id: entry for entry in found if entry.visible_from(None)}
         return [entry for each in ids if (entry := self._entries[each])]
+
+    def read_ahead(self, pages: Sequence[str]) -> Iterator[str]:
+        """The same pages. Their entries are read a few hundred at a time, since all may not fit in memory."""
+        for start in range(0, len(pages), READ_AT_ONCE):
+            self.entries(batch := pages[start : start + READ_AT_ONCE])
+            yield from batch
 
     def entry(self, entry_id: str) -> Entry | None:
         return next(iter(self.entries([entry_id])), None)
@@ -96,16 +105,18 @@ class Catalog:
     def indexes(self) -> list[str]:
         return [index_page(tier, number) for tier, number in listing.first_numbers(self.store, INDEX_SIZE)]
 
-    @cached_property
-    def events(self) -> dict[str, dict[str, str]]:
-        """For each day, the lessons and principles that were new, changed, ended or merged on it."""
-        days: dict[str, dict[str, str]] = defaultdict(dict)
-        for day, entry_id, event in listing.events(self.store):
-            if event != "changed" or days[day].get(entry_id) != "new":
-                days[day][entry_id] = event
+    def events_on(self, day: str) -> dict[str, str]:
+        """The lessons and principles that were new, changed, ended or merged on that day."""
+        events: dict[str, str] = {}
+        for entry_id, event in self._events(day, in_order=True):
+            if event != "changed" or events.get(entry_id) != "new":
+                events[entry_id] = event
+        return events
+
+    def _events(self, day: str, *, in_order: bool = False) -> Iterator[tuple[str, str]]:
         # A night that ran with the clock ahead must not head the briefs until its day comes.
-        today = self.store.today()
-        return {day: events for day, events in days.items() if not is_ahead(day, today)}
+        if not is_ahead(day, self.store.today()):
+            yield from listing.events(self.store, day, *bounds(day), in_order=in_order)
 
     def sessions_on(self, day: str) -> list[str]:
         if day not in self._sessions_on:
@@ -118,7 +129,9 @@ class Catalog:
         return self._stored[entry_id]
 
     def has_brief(self, day: str) -> bool:
-        return not is_far(day) and (day in self.events or bool(self.sessions_on(day)) or f"day:{day}" in self.own)
+        if is_far(day):
+            return False
+        return bool(self.sessions_on(day)) or f"day:{day}" in self.own or next(self._events(day), None) is not None
 
     def lessons_from(self, session_id: str) -> list[Entry]:
         return self.entries(listing.lessons_from(self.store, session_id))
@@ -178,17 +191,23 @@ class Catalog:
         day = f"{entry.date} " if entry.tier == "L1" else ""
         return f"{day}{file_name(title)} ({entry.id})".strip()
 
-    def reached_by(self, changed: Collection[str]) -> set[str]:
+    def every_page(self) -> list[str]:
+        """All that there are to write, and a few that turn out not to exist."""
+        days = listing.event_days(self.store) | listing.every_day_worked(self.store)
+        own = [page for page in self.own if kind_of(page) != "entry"]
+        return [*listing.everything(self.store), *self.indexes, *self.projects, *self.categories, *own, *_briefs(days)]
+
+    def reached_by(self, changed: Sequence[str]) -> set[str]:
         """The pages on which these entries belong now. The store's links give those on which they were."""
-        pages = set(changed)
-        days = (
-            {day for day, events in self.events.items() if not events.keys().isdisjoint(changed)} if changed else set()
-        )
+        pages, days = set(changed), listing.event_days(self.store, changed)
         worked: set[str] = set()
-        for entry in self.entries(changed):
+        shared: set[str] = set()
+        for entry in filter(None, map(self.entry, self.read_ahead(changed))):
             pages.add(index_page(entry.tier, entry.number))
             if entry.project:
                 pages.add(named_page("project", entry.project))
+            elif entry.tier != "L1":
+                shared.add(entry.id)
             if entry.tier == "L1":
                 worked.update(listing.days_worked(self.store, entry.id))
             elif entry.tier == "L2":
@@ -201,12 +220,16 @@ class Catalog:
                 pages.update(
                     named_page("project", each.project) for each in self.entries(entry.sources) if each.project
                 )
-        if shared := {entry.id for entry in self.entries(changed) if not entry.project and entry.tier != "L1"}:
+        if shared:
             pages.update(page for page, name in self.projects.items() if shared & primer.lines(self.store, name).keys())
         # A session leaves items open for the briefs that follow, and closes others.
         later = {each for day in worked if not is_far(day) for each in days_from(day, range(1, CARRIED_DAYS + 1))}
         days |= worked | set(filter(self.has_brief, later))
-        return pages | {f"day:{day}" for day in days} | {f"week:{week_of(day)}" for day in days}
+        return pages | _briefs(days)
+
+
+def _briefs(days: Set[str]) -> set[str]:
+    return {f"day:{day}" for day in days} | {f"week:{week_of(day)}" for day in days}
 
 
 def sessions_of(lesson: Entry) -> list[str]:

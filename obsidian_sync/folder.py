@@ -3,17 +3,18 @@
 import os
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator
 from functools import cached_property
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from memory_tiered.errors import RefusedError
 from memory_tiered.files import TEMPORARY, read_text
-from memory_tiered.records.vault import Written
+from memory_tiered.records.vault import WrittenFiles
 from memory_tiered.storage.store import hashed
 from obsidian_sync import note
+from obsidian_sync.catalog import Catalog
 
 OFFLOADED = "offloaded"
 _LARGEST_NOTE = 5_000_000
@@ -32,6 +33,14 @@ class File(NamedTuple):
 
 def place_of(path: str) -> str:
     return hashed(unicodedata.normalize("NFC", path))[:16]
+
+
+def left_at(catalog: Catalog, record: WrittenFiles, page: str) -> File | None:
+    """The file as we left it, if that was where the page belongs. The record has only a hash of any other path."""
+    written = record.get(page)
+    if written and catalog.exists(page) and written.place == place_of(path := catalog.path(page)):
+        return File(path, written.stamp)
+    return None
 
 
 def name_of(path: str) -> str:
@@ -53,18 +62,43 @@ def obsidian_root(folder: Path) -> Path | None:
     return next((each for each in (folder, *folder.parents) if (each / ".obsidian").is_dir()), None)
 
 
+def _stamp(path: str) -> str | None:
+    try:
+        status = os.stat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
 class Folder:
-    def __init__(self, root: Path, store_key: str, written: Mapping[str, Written], *, cut_short: bool) -> None:
+    """It knows only the files that are put in `files`, until `survey` has looked at every one."""
+
+    def __init__(self, root: Path, store_key: str = "") -> None:
         self.root = root
+        self.is_surveyed = False
         self.files: dict[str, File] = {}  # ours, by page
-        self.followed: set[str] = set()  # pages that were not where the store's record has them
+        self.touched: list[str] = []  # pages whose file is not as the store's record has it, or not where
+        self.missing: set[str] = set()  # pages in the record that have no file
+        self.others: list[File] = []  # the other notes in our folder
         self.leftovers: list[str] = []  # temporary files of a sync that was killed
         self.other_store = False  # whether it holds notes that another store wrote
         self.has_closed_part = False  # whether there is a folder in it that may not be read
         self._store_key = store_key
-        self._page_at = {each.place: page for page, each in written.items()}
-        self.others = self._recognise(self._list(str(root), "", set()))  # the other notes in our folder
-        self._follow(written, cut_short)
+        self._expected: dict[str, tuple[str, str]] = {}  # by place, the page and the stamp of what is yet to be found
+
+    def survey(self, recorded: Iterable[tuple[str, str, str]] = (), *, cut_short: bool = False) -> Self:
+        """`recorded` gives the page, the place and the stamp of each file that we wrote."""
+        for page, place, stamp in recorded:
+            if place in self._expected:
+                self.missing.add(self._expected[place][0])
+            self._expected[place] = page, stamp
+        is_unrecorded = cut_short or not self._expected
+        self.others = self._recognise(self._list(str(self.root), "", set()))
+        self.missing.update(page for page, _ in self._expected.values())
+        # A sync that was killed may have left its notes in folders that had none before.
+        self._follow(everywhere=is_unrecorded or bool(self.missing))
+        self.is_surveyed = True
+        return self
 
     def _list(self, folder: str, prefix: str, seen: set[str]) -> Iterator[File]:
         real = os.path.realpath(folder)
@@ -72,29 +106,37 @@ class Folder:
             return
         seen.add(real)
         try:
-            with os.scandir(folder) as found:
-                items = list(found)
+            items = os.scandir(folder)
         except (FileNotFoundError, PermissionError) as error:
             self.has_closed_part |= isinstance(error, PermissionError) and not prefix.startswith("../")
             return
-        for item in items:
-            if placeholder := _ICLOUD_PLACEHOLDER.fullmatch(item.name):
-                if not os.path.exists(os.path.join(folder, placeholder[1])):
-                    yield File(prefix + placeholder[1], OFFLOADED)
-            elif item.name.startswith("."):
-                if TEMPORARY.fullmatch(item.name):
-                    self.leftovers.append(prefix + item.name)
-            elif item.is_dir():
-                yield from self._list(item.path, f"{prefix}{item.name}/", seen)
-            elif item.name.lower().endswith((".md", ".txt")) and (stamp := self.stamp(prefix + item.name)):
-                yield File(prefix + item.name, stamp)
+        with items:
+            for item in items:
+                name = item.name
+                if name.startswith("."):
+                    yield from self._hidden(folder, prefix, name)
+                elif item.is_dir():
+                    yield from self._list(item.path, f"{prefix}{name}/", seen)
+                elif name.lower().endswith((".md", ".txt")) and (stamp := _stamp(item.path)):
+                    yield File(prefix + name, stamp)
+
+    def _hidden(self, folder: str, prefix: str, name: str) -> Iterator[File]:
+        if placeholder := _ICLOUD_PLACEHOLDER.fullmatch(name):
+            if not os.path.exists(os.path.join(folder, placeholder[1])):
+                yield File(prefix + placeholder[1], OFFLOADED)
+        elif TEMPORARY.fullmatch(name):
+            self.leftovers.append(prefix + name)
 
     def _recognise(self, files: Iterator[File]) -> list[File]:
         """Note which of `files` are where we left them, and return the others."""
         others = []
         for file in files:
-            if page := self._page_at.get(place_of(file.path)):
-                self.files[page] = file
+            if expected := self._expected.pop(place_of(file.path), None):
+                page, stamp = expected
+                self.files.setdefault(page, file)
+                self.missing.discard(page)
+                if stamp != file.stamp:
+                    self.touched.append(page)
             else:
                 others.append(file)
         return others
@@ -108,22 +150,19 @@ class Folder:
         up = "../" * len(self.root.relative_to(top).parts)
         return self._recognise(self._list(str(top), up, {os.path.realpath(self.root)}))
 
-    def _follow(self, written: Mapping[str, Written], cut_short: bool) -> None:
+    def _follow(self, *, everywhere: bool) -> None:
         """Know again, by the marker in them, notes that were moved or that the store has no record of."""
-        homes = {file.path.rpartition("/")[0] for file in self.files.values()}
-        # A sync that was killed may have left its notes in folders that had none before.
-        everywhere = cut_short or not written or not written.keys() <= self.files.keys()
-        for file in sorted(self.others):
-            if (everywhere or file.path.rpartition("/")[0] in homes or id_in_name(file.path)) and self._adopt(file):
-                self.others.remove(file)
-        if not written.keys() <= self.files.keys():
-            for file in sorted(self.outside):
-                if written.keys() <= self.files.keys():
-                    break
-                if self._adopt(file, among=written):
-                    self.outside.remove(file)
+        homes = {file.path.rpartition("/")[0] for file in self.files.values()} if self.others else set()
+        others, self.others = sorted(self.others), []
+        for file in others:
+            is_likely = everywhere or file.path.rpartition("/")[0] in homes or id_in_name(file.path)
+            if not (is_likely and self._adopt(file)):
+                self.others.append(file)
+        if self.missing:
+            around = sorted(self.outside)
+            self.outside[:] = [file for file in around if not (self.missing and self._adopt(file, among=self.missing))]
 
-    def _adopt(self, file: File, among: Mapping[str, Written] | None = None) -> bool:
+    def _adopt(self, file: File, among: Container[str] | None = None) -> bool:
         found = note.parse(self.peek(file) or "")
         if found.page is None or is_conflict_copy(file.path) or not file.path.isprintable():
             return False
@@ -133,7 +172,8 @@ class Folder:
         if found.page in self.files or (among is not None and found.page not in among):
             return False
         self.files[found.page] = file
-        self.followed.add(found.page)
+        self.touched.append(found.page)
+        self.missing.discard(found.page)
         return True
 
     def peek(self, file: File) -> str | None:
@@ -158,11 +198,7 @@ class Folder:
         return "\n".join(lines)
 
     def stamp(self, path: str) -> str | None:
-        try:
-            status = os.stat(os.path.join(self.root, path))
-        except (FileNotFoundError, NotADirectoryError):
-            return None
-        return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+        return _stamp(os.path.join(self.root, path))
 
     def is_free(self, path: str) -> bool:
         return not os.path.lexists(self.root / path) and not self._placeholder(path).exists()

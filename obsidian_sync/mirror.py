@@ -5,7 +5,7 @@ What reads a hand edit or clears a stray note is slow to import and seldom neede
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from filelock import FileLock, Timeout
@@ -14,21 +14,22 @@ from memory_tiered.config import Config
 from memory_tiered.errors import MemoryTieredError, RefusedError
 from memory_tiered.files import read_text
 from memory_tiered.forget import lost, owed
-from memory_tiered.lookup import listing
 from memory_tiered.records import entries, exposure, vault
-from memory_tiered.records.vault import Written
+from memory_tiered.records.vault import Written, WrittenFiles
 from memory_tiered.report import Report
 from memory_tiered.review import questions
 from memory_tiered.storage.store import Store, hashed
 from memory_tiered.words import LANGUAGES, words_for
 from obsidian_sync import earlier, note, settings, wording
 from obsidian_sync.catalog import BRIEFS, HOME, REVIEW, Catalog, kind_of
-from obsidian_sync.folder import OFFLOADED, File, Folder, id_in_name, place_of
+from obsidian_sync.folder import OFFLOADED, File, Folder, id_in_name, left_at, place_of
 from obsidian_sync.night_status import last_night, out_of_step, unread
 
 _READER = "vault"
 _SETTINGS, _STATUS = vault.SETTINGS, "vault.status"
 _LOCK_WAIT_SECONDS = 120
+_FEW_CHANGES = 200
+_ALWAYS_DUE = frozenset((HOME, REVIEW, BRIEFS))
 _GIT_CONFLICT = re.compile(r"^<{7} .*^={7}$", re.MULTILINE | re.DOTALL)
 
 
@@ -45,8 +46,11 @@ def read_edits(store: Store, report: Report) -> None:
     sync(store, report, only_if_edited=True)
 
 
-def sync(store: Store, report: Report, *, only_if_edited: bool = False) -> None:
-    """Take in hand edits, and then write the pages that show something new."""
+def sync(store: Store, report: Report, *, only_if_edited: bool = False, whole: bool = True) -> None:
+    """Take in hand edits, and then write the pages that show something new.
+
+    Without `whole`, the folder is looked through only if one of those pages is not as we left it.
+    """
     config = store.config
     if not is_mounted(config):
         if only_if_edited:
@@ -59,6 +63,9 @@ def sync(store: Store, report: Report, *, only_if_edited: bool = False) -> None:
         raise VaultError(f"{config.vault} is a file. Set `vault:` in {config.file} to a folder.")
     with _one_at_a_time(store), _naming_no_note(config):
         run = _Sync(store, report)
+        if not whole and run.touch_up():
+            return
+        run.survey()
         if run.folder.other_store and not run.folder.files:
             report.problem(
                 f"{config.vault} belongs to another store, so it was left alone. Move it away, or give this store"
@@ -81,7 +88,7 @@ def clear_earlier(store: Store, *, afresh: bool) -> list[str]:
             if not (os.path.isdir(root) and (not os.access(root, os.R_OK) or any(root.iterdir()))):
                 missed += [f"The earlier vault {root}, which is empty or not there. Each night looks again."] * afresh
                 continue
-            current = Folder(config.vault, key, vault.written(store), cut_short=False)
+            current = Folder(config.vault, key).survey(WrittenFiles(store).places())
             if left := strays.clear_earlier(Catalog(store, wording.vault_language(store)), root, key, current):
                 missed.append(f"In the earlier vault {root}: {_listed(left)}.")
             else:
@@ -93,7 +100,7 @@ def ids_shown(config: Config) -> set[str]:
     """The entries that have a note in the vault, or in an earlier one."""
     ids = set()
     for root in filter(os.path.isdir, earlier.every(config) | {config.vault}):
-        folder = Folder(root, "", {}, cut_short=False)
+        folder = Folder(root).survey()
         for file in (*folder.others, *folder.outside):
             ids.add(note.parse(folder.peek(file) or "").page or id_in_name(file.path) or "")
     return ids
@@ -131,29 +138,62 @@ def _one_at_a_time(store: Store) -> Iterator[None]:
         raise VaultError("Another program is still writing the vault. Run `memory-tiered sync` later.") from None
 
 
+def _status(store: Store) -> str:
+    """It differs when Home or Review has news, though no entry has changed."""
+    news = last_night(store), unread(store), exposure.kinds(store), out_of_step(store)
+    return hashed(repr(news), *(str(each.id) for each in questions.waiting(store)))
+
+
+def _showing(catalog: Catalog, changed: Sequence[str]) -> set[str]:
+    return catalog.reached_by(changed) | vault.pages_linking_to(catalog.store, changed)
+
+
 class _Sync:
     def __init__(self, store: Store, report: Report) -> None:
         self.store, self.report = store, report
         self.key = _key(store)
         self.language = wording.vault_language(store)
-        self.written = vault.written(store)
+        self.written = WrittenFiles(store)
         self.fingerprint = settings.fingerprint(store.config, self.language, store.today()[:4])
         # After a change of `vault:`, this may be an earlier one, with notes that the record no longer has.
-        unsure = self.fingerprint != store.state(_SETTINGS) or owed.VAULT in owed.read(store).places
-        self.folder = Folder(store.config.vault, self.key, self.written, cut_short=unsure)
+        self.is_unsure = self.fingerprint != store.state(_SETTINGS) or owed.VAULT in owed.read(store).places
+        self.folder = Folder(store.config.vault, self.key)
         self.strays: list[File] = []  # notes of ours that are left for the person's sake
         self.due: set[str] = set()  # pages to render again
         self.renamed: set[str] = set()
         self.held: set[str] = set()  # pages that cannot be read, and so must not be written
 
+    def touch_up(self) -> bool:
+        """Write what is due with no look at the other notes. Returns False, and writes nothing, if that will not do."""
+        changed, position = self.store.changes_for(_READER)
+        if self.is_unsure or len(changed) > _FEW_CHANGES or entries.gone(self.store, changed):
+            return False
+        catalog, status = Catalog(self.store, self.language), _status(self.store)
+        due = _showing(catalog, changed)
+        found = {page: left_at(catalog, self.written, page) for page in due | _ALWAYS_DUE}
+        if not all(self._is_as_left(catalog, page, file) for page, file in found.items()):
+            return False
+        if changed or status != self.store.state(_STATUS):
+            self.due = due
+            self.folder.files.update((page, file) for page, file in found.items() if file)
+            self._write_due(catalog, position, status)
+        return True
+
+    def _is_as_left(self, catalog: Catalog, page: str, file: File | None) -> bool:
+        if file:
+            return self.folder.stamp(file.path) == file.stamp
+        # An entry's id sets its name apart. Any other new page needs the names of all the notes.
+        return not self.written.get(page) and (kind_of(page) == "entry" or not catalog.exists(page))
+
+    def survey(self) -> None:
+        self.folder.survey(self.written.places(), cut_short=self.is_unsure)
+
     def take_edits(self) -> bool:
         """Returns whether a note was edited. It must then be written at once, so that the next edit builds on it."""
         catalog, edited = Catalog(self.store, self.language), False
         # Review comes last, since an answer applies only to what was shown, and an edit changes that.
-        for page, file in sorted(self.folder.files.items(), key=lambda item: item[0] == REVIEW):
-            written = self.written.get(page)
-            if written is None or written.stamp != file.stamp or page in self.folder.followed:
-                edited |= self._look_at(catalog, page, file)
+        for page in sorted(self.folder.touched, key=lambda page: page == REVIEW):
+            edited |= self._look_at(catalog, page, self.folder.files[page])
         inboxes = tuple(f"{words_for('vault', code)['folders']['inbox']}/" for code in LANGUAGES)
         if dropped := [file for file in self.folder.others if file.path.startswith(inboxes)]:
             from obsidian_sync import inbox
@@ -165,15 +205,16 @@ class _Sync:
         from obsidian_sync import intake
 
         known = self.written.get(page)
-        written = self.written[page] = (known or Written(page, ""))._replace(place=place_of(file.path))
+        written = (known or Written(page, ""))._replace(place=place_of(file.path))
+        self.written.put(written._replace(stamp=OFFLOADED) if file.stamp == OFFLOADED else written)
         self.due.add(page)
-        found = self._read(catalog, page, file)
+        found = None if file.stamp == OFFLOADED else self._read(catalog, page, file)
         if found is None:
             return False
         if note.is_foreign(found) or self._is_stray(catalog, page, found, was_recorded=known is not None):
             self.strays.append(self.folder.files.pop(page))
             if not known:
-                del self.written[page]
+                self.written.remove(page)
                 self.due.remove(page)
             return False
         if known and known.place != written.place:
@@ -183,7 +224,7 @@ class _Sync:
             is_ours = is_later or (catalog.exists(page) and file.path == catalog.path(page))
             written = written._replace(moved=not is_ours)
         differs = intake.take(catalog, written, found, self.report)
-        self.written[page] = written._replace(stamp=file.stamp, digest="" if differs else written.digest)
+        self.written.put(written._replace(stamp=file.stamp, digest="" if differs else written.digest))
         return differs
 
     def _is_stray(self, catalog: Catalog, page: str, found: note.Note, *, was_recorded: bool) -> bool:
@@ -196,9 +237,6 @@ class _Sync:
         return bool(found.own) and not (was_recorded or is_forgotten or catalog.exists(page))
 
     def _read(self, catalog: Catalog, page: str, file: File) -> note.Note | None:
-        if file.stamp == OFFLOADED:
-            self.written[page] = self.written[page]._replace(stamp=OFFLOADED)
-            return None
         path = self.folder.root / file.path
         try:
             content = read_text(path)
@@ -219,14 +257,11 @@ class _Sync:
         if not store.dry_run:
             earlier.remember(store.config, self.key, has_notes=bool(self.folder.files))
         is_owed = owed.VAULT in owed.read(store).places
-        news = last_night(store), unread(store), exposure.kinds(store), out_of_step(store)
-        status = hashed(repr(news), *(str(each.id) for each in questions.waiting(store)))
-        self.due |= self.written.keys() - self.folder.files.keys()
+        status = _status(store)
+        self.due |= self.folder.missing
         same_settings = self.fingerprint == store.state(_SETTINGS)
         if not (changed or self.due or is_owed) and same_settings and status == store.state(_STATUS):
             return
-        from obsidian_sync.writer import Writer  # slow to import
-
         catalog = Catalog(store, self.language)
         forgotten = is_owed or entries.gone(store, changed)
         is_clear = is_owed and not store.dry_run and self._clear_strays(catalog)
@@ -237,14 +272,20 @@ class _Sync:
             )
         # Forgetting takes words out of other entries too, and none of them may be missed.
         if same_settings and not forgotten:
-            self.due |= catalog.reached_by(changed) | vault.pages_linking_to(store, changed)
+            self.due |= _showing(catalog, changed)
         else:
-            self.due |= catalog.reached_by(listing.everything(store)) | self.written.keys()
-            self.due |= {page for page in catalog.own if kind_of(page) != "entry"}
+            self.due.update(self.folder.files, catalog.every_page())
+        self._write_due(catalog, position, status, is_clear=is_clear)
+
+    def _write_due(self, catalog: Catalog, position: int, status: str, *, is_clear: bool = False) -> None:
+        from obsidian_sync.writer import Writer  # slow to import
+
+        store = self.store
         # Should this sync be cut short, the next one goes over every page.
         store.set_state(_SETTINGS, "")
         writer = Writer(catalog, self.folder, self.written, self.key, self.report)
-        writer.write(self.due | {HOME, REVIEW, BRIEFS}, self.renamed, self.held)
+        self.due |= _ALWAYS_DUE
+        writer.write(self.due, self.renamed, self.held)
         with store.write():
             store.drained(_READER, position)
             store.set_state(_SETTINGS, self.fingerprint)

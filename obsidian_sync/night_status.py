@@ -26,7 +26,7 @@ class Unread:
 
 
 def unread(store: Store) -> Unread:
-    return Unread(len(sessions.awaiting_model(store)), store.config.model.backend != "none")
+    return Unread(sessions.count_awaiting_model(store), store.config.model.backend != "none")
 
 
 def out_of_step(store: Store) -> Sequence[tuple[str, str, str | None]]:

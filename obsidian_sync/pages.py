@@ -1,7 +1,7 @@
 """What each kind of page shows: its properties, and the values for its template."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from itertools import groupby
@@ -40,7 +40,7 @@ class Page:
     aliases: list[str] = field(default_factory=list)
 
 
-def build(catalog: Catalog, page: str, all_pages: Collection[str]) -> Page:
+def build(catalog: Catalog, page: str, days_with_brief: Callable[[], list[str]]) -> Page:
     kind, key = kind_of(page), key_of(page)
     if kind == "entry" and (entry := catalog.entry(page)):
         return _entry(catalog, entry)
@@ -50,7 +50,7 @@ def build(catalog: Catalog, page: str, all_pages: Collection[str]) -> Page:
         values["days"] = [day for day in days if catalog.has_brief(day)]
         return Page("brief", values, {"date": date.fromisoformat(days[0])}, ["brief"])
     if kind in ("home", "briefs"):
-        days = sorted((key_of(each) for each in all_pages if each.startswith("day:")), reverse=True)
+        days = days_with_brief()
         weeks = {week: sorted(group) for week, group in groupby(days, week_of)}
         return Page(kind, _home(catalog, days) if kind == "home" else {"weeks": weeks}, tags=["page"])
     if kind == "review":

@@ -36,7 +36,7 @@ def offer_back(store: Store, page: str, found: note.Note) -> bool:
 
 def clear_earlier(catalog: Catalog, root: Path, store_key: str, current: Folder) -> list[str]:
     """Returns what could not be cleared."""
-    folder = Folder(root, "", {}, cut_short=False)  # with no key it takes no note for its own, and so lists them all
+    folder = Folder(root).survey()  # with no key it takes no note for its own, and so lists them all
     around = [file for file in folder.outside if not _real(folder, file).is_relative_to(os.path.realpath(current.root))]
     kept = {_real(current, file) for file in current.files.values()}
     files = [file for file in (*folder.others, *around) if _real(folder, file) not in kept]

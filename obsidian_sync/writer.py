@@ -6,56 +6,65 @@ from urllib.parse import quote
 
 from memory_tiered.files import write_if_changed
 from memory_tiered.records import entries, vault
-from memory_tiered.records.vault import OwnPart, Written
+from memory_tiered.records.vault import OwnPart, Written, WrittenFiles
 from memory_tiered.report import Report
 from memory_tiered.storage.store import hashed
 from memory_tiered.words import LANGUAGES, words_for
 from obsidian_sync import note, pages
-from obsidian_sync.catalog import BRIEFS, HOME, REVIEW, Catalog, kind_of
-from obsidian_sync.folder import OFFLOADED, File, Folder, name_of, obsidian_root, place_of
+from obsidian_sync.catalog import BRIEFS, HOME, READ_AT_ONCE, REVIEW, Catalog, key_of, kind_of
+from obsidian_sync.folder import OFFLOADED, File, Folder, left_at, name_of, obsidian_root, place_of
 from obsidian_sync.rendering import Renderer
 
 _TABLES = "Memory.base"
+_SAVED_AT_ONCE = 2000  # pages
+
+
+def _may_clash(page: str, path: str) -> bool:
+    """No other page wants a name that ends in this one's id."""
+    return not path.endswith(f"({page}).md")
 
 
 class Writer:
-    def __init__(
-        self, catalog: Catalog, folder: Folder, written: dict[str, Written], store_key: str, report: Report
-    ) -> None:
+    def __init__(self, catalog: Catalog, folder: Folder, written: WrittenFiles, store_key: str, report: Report) -> None:
         self.catalog, self.folder, self.written, self.report = catalog, folder, written, report
         self.store, self.store_key = catalog.store, store_key
         self.files = folder.files  # a file that is yet to be written has no stamp
-        self.names = {name_of(file.path).casefold() for file in self.files.values()}
+        self.names = {name_of(file.path).casefold() for page, file in self.files.items() if _may_clash(page, file.path)}
         self.renderer = Renderer(catalog, self._name_for)
         self.queue: list[str] = []
         self.links: dict[str, set[str]] = {}
         self.linked: set[str] = set()  # by the page that is being rendered
-        self.removed: set[str] = set()
 
     def write(self, due: set[str], renamed: set[str], held: Collection[str]) -> None:
-        self.catalog.entries(page for page in due if kind_of(page) == "entry")
         try:
-            moved = {page for page in sorted(due) if self._settle(page)}
+            moved = {page for page in self.catalog.read_ahead(sorted(due)) if self._settle(page)}
             due |= vault.pages_linking_to(self.store, moved | renamed)
             # Home and the list of briefs show which pages there are, so they come last.
-            self.queue = sorted(due - {HOME, BRIEFS}, reverse=True)
+            self.queue = sorted((page for page in due if page not in (HOME, BRIEFS)), reverse=True)
             self._drain(held)
             self.queue += [HOME, BRIEFS]
             self._drain(held)
         finally:
-            changed = [self.written[page] for page in due | self.links.keys() if page in self.written]
-            vault.record_files(self.store, changed, self.links, self.removed)
+            self._record()
         self._furnish()
 
     def _drain(self, held: Collection[str]) -> None:
         for done in count(1):
             if not self.queue:
                 return
+            if done % READ_AT_ONCE == 1:
+                self.catalog.entries(self.queue[-READ_AT_ONCE:])
             page = self.queue.pop()
             if page in self.files and page not in held and self.catalog.exists(page):
                 self._write(page)
+            if len(self.links) >= _SAVED_AT_ONCE:
+                self._record()
             if self.report.on_progress:
                 self.report.on_progress(done, done + len(self.queue))
+
+    def _record(self) -> None:
+        self.written.save(self.links)
+        self.links.clear()
 
     def _settle(self, page: str) -> bool:
         """Give a page its file, move it or remove it. Returns whether the links to it are now wrong."""
@@ -75,7 +84,7 @@ class Writer:
         if not self.store.dry_run:
             self.folder.move(file.path, path)
             self.files[page] = File(path, self.folder.stamp(path) or "")
-        self.written[page] = written._replace(place=place_of(path))
+        self.written.put(written._replace(place=place_of(path)))
         self.report.counts["notes renamed"] += 1
         return name_of(path) != name_of(file.path)
 
@@ -99,7 +108,8 @@ class Writer:
         wanted = self.catalog.path(page)
         paths = (wanted if number == 1 else f"{wanted[:-3]} - {number}.md" for number in count(1))
         path = next(each for each in paths if name_of(each).casefold() not in self.names and self.folder.is_free(each))
-        self.names.add(name_of(path).casefold())
+        if _may_clash(page, path):
+            self.names.add(name_of(path).casefold())
         self.files[page] = File(path, "")
         return path
 
@@ -109,19 +119,35 @@ class Writer:
                 self.folder.remove(file.path)
             self.names.discard(name_of(file.path).casefold())
             self.report.counts["notes removed"] += 1
-        if self.written.pop(page, None):
-            self.removed.add(page)
+        if self.written.get(page):
+            self.written.remove(page)
 
     def _name_for(self, page: str) -> str | None:
         """A page that is linked to is also written, so no link is dead, even to an entry newer than this sync."""
         if page not in self.files:
             if not self.catalog.exists(page):
                 return None
-            self._claim(page)
-            self.queue.append(page)
+            if not self._find(page):
+                self._claim(page)
+                self.queue.append(page)
         self.linked.add(page)
         name = name_of(self.files[page].path)
         return self._in_vault(self.files[page].path)[: -len(".md")] if page in (HOME, REVIEW) else name
+
+    def _find(self, page: str) -> bool:
+        """Whether the page has a file after all, in a folder that has not been looked through."""
+        if self.folder.is_surveyed or not self.written.get(page):
+            return False
+        if file := left_at(self.catalog, self.written, page):
+            self.files[page] = file
+        else:
+            self.folder.survey(self.written.places())
+        return page in self.files
+
+    def _days(self) -> list[str]:
+        """Those that have a brief, newest first."""
+        pages = self.written.pages("day:").union(page for page in self.files if page.startswith("day:"))
+        return sorted(map(key_of, pages), reverse=True)
 
     def _in_vault(self, path: str) -> str:
         """For the few plain names, which the person's own vault may well have too."""
@@ -132,19 +158,19 @@ class Writer:
 
     def _write(self, page: str) -> None:
         self.linked = self.links[page] = set()
-        built, own = pages.build(self.catalog, page, self.files), self.catalog.own.get(page, OwnPart())
+        built, own = pages.build(self.catalog, page, self._days), self.catalog.own.get(page, OwnPart())
         front = note.front_matter(built.properties, built.tags, built.aliases, own)
         body = f"{self.renderer.render(built.template + '.md', built.values)}\n## {self.catalog.words['own_notes']}\n"
         content, mark, lines = note.compose(page, self.store_key, front, body, own.text)
         file, digest = self.files[page], hashed(content)[:16]
         before = self.written.get(page) if file.stamp else None
         if before and before.digest == digest:
-            self.written[page] = before._replace(stamp=file.stamp)
+            self.written.put(before._replace(stamp=file.stamp))
         elif file.stamp == OFFLOADED:
             self.report.problem(f"The note of {page} is offloaded to iCloud. It is updated once you download it.")
         elif stamp := self._save(file, content):
             moved = bool(before and before.moved)
-            self.written[page] = Written(page, place_of(file.path), moved, stamp, digest, mark, lines)
+            self.written.put(Written(page, place_of(file.path), moved, stamp, digest, mark, lines))
             self.files[page] = File(file.path, stamp)
 
     def _save(self, file: File, content: str) -> str | None:

@@ -80,7 +80,7 @@ def _sources(store: Store) -> dict[str, dict[str, int]]:
 def _backlog(store: Store) -> dict[str, int]:
     return {
         "sessions_to_promote": len(sessions.awaiting_extraction(store)),
-        "sessions_awaiting_model": len(sessions.awaiting_model(store)),
+        "sessions_awaiting_model": sessions.count_awaiting_model(store),
         "proposals_to_merge": len(pending.proposals(store, "new")),
         "questions": len(questions.waiting(store)),
     }

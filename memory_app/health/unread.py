@@ -6,7 +6,7 @@ from memory_tiered.storage.store import Store
 
 def catch_up_advice(store: Store) -> str | None:
     """How many sessions no model has read, and the step that mends it. None when there are none."""
-    if not (count := len(sessions.awaiting_model(store))):
+    if not (count := sessions.count_awaiting_model(store)):
         return None
     if store.config.model.backend == "none":
         step = 'Say "catch up my memory" to an agent, or run `memory-tiered model use BACKEND`.'

@@ -1,5 +1,8 @@
 """The lists of ids and names that the vault and the briefs show. They are seen from no project, so none is sealed."""
 
+import json
+from collections.abc import Iterable, Sequence
+
 from memory_query.store import VISIBLE
 from memory_tiered.records.entries import NIGHT_ACTORS, NO_NOTE
 from memory_tiered.storage.store import Store
@@ -9,14 +12,15 @@ _CURRENT = f"{_SHARED} WHERE status = 'current'"
 _NEWEST = "date DESC, number DESC"
 _WEIGHTIEST = "kind = 'draft', pinned DESC, evidence_count DESC, number"
 # The night dates a new lesson by its evidence. Anything else belongs to the day on which it was done.
+# This is a day or a time, and is spelt as the index versions_by_moment has it.
+_MOMENT = (
+    f"CASE WHEN (v.version = 1 OR v.action = 'change') AND v.actor IN {NIGHT_ACTORS} THEN v.date ELSE v.recorded END"
+)
+_DAY = f"CASE length({_MOMENT}) WHEN 10 THEN v.date ELSE date(v.recorded, 'localtime') END"
 _EVENTS = f"""
-    SELECT CASE WHEN (v.version = 1 OR v.action = 'change') AND v.actor IN {NIGHT_ACTORS} THEN v.date
-                ELSE date(v.recorded, 'localtime') END,
-           v.entry, CASE WHEN v.version = 1 THEN 'new' WHEN v.status = 'current' THEN 'changed' ELSE v.status END
-    FROM {_SHARED} JOIN versions v ON v.entry = e.id
+    versions v CROSS JOIN {_SHARED} ON e.id = v.entry
     LEFT JOIN versions before ON before.entry = v.entry AND before.version = v.version - 1
-    WHERE e.tier != 'L1' AND (v.text, v.status) IS NOT (before.text, before.status)
-    ORDER BY e.tier, e.number, v.version
+    WHERE e.tier != 'L1' AND (v.version = 1 OR (v.text, v.status) IS NOT (before.text, before.status))
 """
 
 
@@ -39,7 +43,14 @@ def numbered(store: Store, tier: str, first: int, last: int) -> list[str]:
 
 def first_numbers(store: Store, size: int) -> list[tuple[str, int]]:
     """The tier and the lowest number of each block of `size` numbers that has an entry, from L3 down."""
-    query = f"SELECT tier, min(number) FROM {_SHARED} GROUP BY tier, (number - 1) / :size ORDER BY 1 DESC, 2"
+    query = f"""
+        WITH blocks (tier, first) AS (
+            VALUES ('L1', 1 - :size), ('L2', 1 - :size), ('L3', 1 - :size)
+            UNION ALL
+            SELECT tier, (SELECT number FROM {_SHARED} WHERE e.tier = blocks.tier
+                          AND number >= first - ((first - 1) % :size) + :size ORDER BY number LIMIT 1)
+            FROM blocks WHERE first NOT NULL)
+        SELECT * FROM blocks WHERE first > 0 ORDER BY 1 DESC, 2"""
     return store.conn.execute(query, {"here": None, "size": size}).fetchall()
 
 
@@ -57,11 +68,14 @@ def categories(store: Store) -> list[str]:
 
 
 def projects(store: Store) -> list[str]:
-    return _column(store, f"SELECT DISTINCT project FROM {_SHARED} WHERE project NOT NULL ORDER BY 1")
+    return _column(
+        store, f"SELECT name FROM projects WHERE EXISTS (SELECT 1 FROM {_SHARED} WHERE project = name) ORDER BY 1"
+    )
 
 
 def projects_by_last_work(store: Store) -> list[str]:
-    return _column(store, f"SELECT project FROM {_CURRENT} AND project NOT NULL GROUP BY 1 ORDER BY max(date) DESC, 1")
+    last = f"SELECT date FROM {_CURRENT} AND project = name ORDER BY date DESC LIMIT 1"
+    return _column(store, f"SELECT name, ({last}) AS last FROM projects WHERE last NOT NULL ORDER BY last DESC, name")
 
 
 def of_project(store: Store, project: str, tier: str, limit: int) -> list[str]:
@@ -81,9 +95,21 @@ def lessons_from(store: Store, session_id: str) -> list[str]:
     return _ids(store, f"{_SHARED} WHERE id IN ({cited})", "number", session=session_id)
 
 
-def events(store: Store) -> list[tuple[str, str, str]]:
-    """The day and the id each time that a lesson or a principle was new, changed, ended or merged, and which."""
-    return store.conn.execute(_EVENTS, {"here": None}).fetchall()
+def events(store: Store, day: str, start: str, end: str, *, in_order: bool) -> Iterable[tuple[str, str]]:
+    """The id each time on that day that a lesson or a principle was new, changed, ended or merged, and which."""
+    return store.conn.execute(
+        "SELECT v.entry, CASE WHEN v.version = 1 THEN 'new' WHEN v.status = 'current' THEN 'changed' ELSE v.status END"
+        f" FROM {_EVENTS} AND ({_MOMENT} = :day OR ({_MOMENT} >= :start AND {_MOMENT} < :end)) AND {_DAY} = :day"
+        + " ORDER BY e.tier, e.number, v.version"
+        * in_order,
+        {"here": None, "day": day, "start": start, "end": end},
+    )
+
+
+def event_days(store: Store, among: Sequence[str] | None = None) -> set[str]:
+    """The days on which these entries, or any, have an event."""
+    only = "" if among is None else " AND v.entry IN (SELECT value FROM json_each(:ids))"
+    return set(_column(store, f"SELECT DISTINCT {_DAY} FROM {_EVENTS}{only}", ids=json.dumps(among)))
 
 
 def sessions_between(store: Store, start: str, end: str) -> list[str]:
@@ -97,6 +123,10 @@ def sessions_between(store: Store, start: str, end: str) -> list[str]:
 def days_worked(store: Store, session_id: str) -> list[str]:
     query = "SELECT DISTINCT date(time, 'localtime') FROM turns WHERE entry = :session ORDER BY 1"
     return _column(store, query, session=session_id)
+
+
+def every_day_worked(store: Store) -> set[str]:
+    return set(_column(store, f"SELECT DISTINCT date(time, 'localtime') FROM turns t JOIN {_SHARED} ON e.id = t.entry"))
 
 
 def searches_missed(store: Store, start: str, end: str) -> list[str]:

@@ -80,19 +80,46 @@ def move_project_page(store: Store, old: str, new: str) -> None:
         save_own_part(store, page, OwnPart(text, kept.properties or moved.properties, (*tags,), (*aliases,)), new)
 
 
-def written(store: Store) -> dict[str, Written]:
-    return {row[0]: Written(*row) for row in store.conn.execute("SELECT * FROM vault_files")}
+class WrittenFiles:
+    """The record of our files. It is read a row at a time, and what is changed waits here until `save`."""
 
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._changed: dict[str, Written | None] = {}
 
-def record_files(
-    store: Store, files: Iterable[Written], links: Mapping[str, Collection[str]], removed: Collection[str]
-) -> None:
-    with store.write() as conn:
-        conn.executemany("DELETE FROM vault_files WHERE page = ?", zip(removed))
-        conn.executemany("REPLACE INTO vault_files VALUES (?, ?, ?, ?, ?, ?, ?)", files)
-        conn.executemany("DELETE FROM vault_links WHERE page = ?", zip([*links, *removed]))
-        pairs = ((page, target) for page, targets in links.items() for target in targets)
-        conn.executemany("INSERT INTO vault_links VALUES (?, ?)", pairs)
+    def get(self, page: str) -> Written | None:
+        if page in self._changed:
+            return self._changed[page]
+        row = self._store.conn.execute("SELECT * FROM vault_files WHERE page = ?", (page,)).fetchone()
+        return Written(*row) if row else None
+
+    def put(self, written: Written) -> None:
+        self._changed[written.page] = written
+
+    def remove(self, page: str) -> None:
+        self._changed[page] = None
+
+    def pages(self, start: str) -> set[str]:
+        """Those whose id starts like this."""
+        rows = self._store.conn.execute("SELECT page FROM vault_files WHERE page >= ?1 AND page < ?1 || '~'", (start,))
+        pages = {row[0] for row in rows}.union(page for page in self._changed if page.startswith(start))
+        return {page for page in pages if self._changed.get(page, True)}
+
+    def places(self) -> Iterable[tuple[str, str, str]]:
+        """Each page with its place and its stamp, as they were last saved."""
+        return self._store.conn.execute("SELECT page, place, stamp FROM vault_files")
+
+    def save(self, links: Mapping[str, Collection[str]]) -> None:
+        """`links` replaces what those pages link to."""
+        removed = [page for page, written in self._changed.items() if written is None]
+        with self._store.write() as conn:
+            conn.executemany("DELETE FROM vault_files WHERE page = ?", zip(removed))
+            kept = filter(None, self._changed.values())
+            conn.executemany("REPLACE INTO vault_files VALUES (?, ?, ?, ?, ?, ?, ?)", kept)
+            conn.executemany("DELETE FROM vault_links WHERE page = ?", zip([*links, *removed]))
+            pairs = ((page, target) for page, targets in links.items() for target in targets)
+            conn.executemany("INSERT INTO vault_links VALUES (?, ?)", pairs)
+        self._changed.clear()
 
 
 def look_again(store: Store) -> None:

@@ -80,7 +80,7 @@ def gather(catalog: Catalog, days: Sequence[str]) -> Brief:
 def _events(catalog: Catalog, days: Sequence[str]) -> dict[str, str]:
     events: dict[str, str] = {}
     for day in days:
-        for entry_id, event in catalog.events.get(day, {}).items():
+        for entry_id, event in catalog.events_on(day).items():
             if event != "changed" or events.get(entry_id) != "new":
                 events[entry_id] = event
     return events

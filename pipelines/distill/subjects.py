@@ -104,7 +104,7 @@ def _is_chinese(word: str) -> bool:
 
 
 def _longer(key: tuple[str, ...], spans: Iterable[_Span], fewest: int) -> Iterator[_Phrase]:
-    """The shared phrases that start with `key`, up to the first that is too long, by which its parts are known as parts.
+    """The shared phrases that start with `key`, up to the first that is too long, which shows its parts to be parts.
 
     Only a shared phrase can grow into another, so the many that one lesson has alone are never listed.
     """

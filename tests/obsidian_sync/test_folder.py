@@ -216,7 +216,7 @@ def test_a_sync_that_is_cut_short_is_made_good(world, filled, monkeypatch, files
     with monkeypatch.context() as patch:
         patch.setattr(writer, "write_if_changed", write_some)
         if not recorded:  # as after SIGKILL
-            patch.setattr(vault, "record_files", lambda *_: None)
+            patch.setattr(vault.WrittenFiles, "save", lambda *_: None)
         with pytest.raises(VaultError, match="disk full"):
             filled.sync()
     assert filled.sync().problems == []
