@@ -1,8 +1,9 @@
 """What a stretch of a session achieved, in whole sentences that can be read alone. In doubt, it says nothing."""
 
 import re
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence, Set
 from itertools import islice, pairwise
+from typing import TypeVar
 
 from memory_tiered import lazy
 from memory_tiered.prose import cues
@@ -12,6 +13,8 @@ from memory_tiered.prose.exchanges import Exchange, Step
 from memory_tiered.prose.sentences import Sentence, finished, joined, names, sentences, size
 from memory_tiered.text.index_text import terms
 from memory_tiered.transcript import Turn
+
+_T = TypeVar("_T")
 
 _READ = 500  # characters of a reply, which gives its outcome first
 _READ_FOR_CAUSE = 1200
@@ -47,21 +50,23 @@ def committed(subjects: Sequence[str]) -> list[str]:
 
 def changes(session: Sequence[Exchange]) -> list[str]:
     """A sentence for each exchange that reports a change."""
-    return list(dict.fromkeys(filter(None, map(_change, _standing(session)))))
+    return list(dict.fromkeys(_standing(session, _change)))
 
 
 def order_carried_out(session: Sequence[Exchange]) -> str:
     """The first order, which leans on nothing, if the agent answered it with the like of "Added."."""
-    first = next(_standing(session), None)
-    if not first or first is not session[0] or not first.prompt:
+    return next(_standing(session[:2], lambda each: _order_in(each) if each is session[0] else ""), "")
+
+
+def _order_in(first: Exchange) -> str:
+    ask = Ask(first.prompt) if first.prompt else None
+    if not (ask and ask.said and _is_order(ask) and _reads_alone(ask.said[0])):
         return ""
-    ask = Ask(first.prompt)
     is_confirmed = any(
         _reports(told) and not any(each.has(Cue.TROUBLE, Cue.UNFINISHED) for each in told)
         for told in map(_opening, first.closings)
     )
-    is_clear = ask.said and _is_order(ask) and _reads_alone(ask.said[0])
-    return finished(ask.said[0].text) if is_confirmed and is_clear else ""
+    return finished(ask.said[0].text) if is_confirmed else ""
 
 
 def topic(title: str, session: Sequence[Exchange]) -> str:
@@ -87,8 +92,12 @@ def _without_type(subject: str) -> str:
 
 def solutions(session: Sequence[Exchange]) -> list[str]:
     """A cause is told only together with what mended it."""
+    return [each for found in _standing(session, _solutions_in) for each in found]
+
+
+def _solutions_in(exchange: Exchange) -> list[str]:
     found = []
-    for reply in (reply for exchange in _standing(session) for reply in reversed(exchange.closings)):
+    for reply in reversed(exchange.closings):
         for cause, remedy in pairwise(sentences(reply, _READ_FOR_CAUSE)):
             is_pair = cause.has(Cue.CAUSE) and remedy.has(Cue.REMEDY, Cue.APPLIED)
             if is_pair and all(_is_statement(each) and size(each.text) >= _FEWEST_WORDS for each in (cause, remedy)):
@@ -96,11 +105,12 @@ def solutions(session: Sequence[Exchange]) -> list[str]:
     return found
 
 
-def _standing(session: Sequence[Exchange]) -> Iterator[Exchange]:
-    """The exchanges whose outcome the person did not turn down."""
+def _standing(session: Sequence[Exchange], outcome_of: Callable[[Exchange], _T]) -> Iterator[_T]:
+    """The outcomes that the person did not turn down. Most exchanges have none, so that is asked first."""
     for exchange, following in zip(session, [*session[1:], None], strict=False):
-        if not (following and following.prompt and _turns_down(following.prompt)):
-            yield exchange
+        outcome = outcome_of(exchange)
+        if outcome and not (following and following.prompt and _turns_down(following.prompt)):
+            yield outcome
 
 
 def _turns_down(prompt: Step) -> bool:

@@ -24,7 +24,8 @@ _NARRATION = lazy.regex(
 )
 
 _TERMS, _ALIASES = itemgetter(0), itemgetter(1)
-_PUNCTUATION = "\"'`*,:;!?()[]{}<>|"
+_OPENERS = "\"'`*,:;!?()[]{}<>|"
+_CLOSERS = f"{_OPENERS}."  # a dot counts only in front, as in .env
 _LATER_READINGS = lazy.regex(",.*")
 _HAN = lazy.regex("[一-鿿]{2,}")
 _THAI = lazy.regex("[ก-๎]{2,}")
@@ -54,7 +55,7 @@ def terms(text: str) -> list[str]:
 
 def _chunks(text: str) -> list[str]:
     """What stands between spaces. Without the punctuation round them, far more of these have been seen before."""
-    return list(map(str.strip, text.split(), repeat(_PUNCTUATION)))
+    return [chunk.lstrip(_OPENERS).rstrip(_CLOSERS) for chunk in text.split()]
 
 
 def narrates(text: str) -> bool:

@@ -3,7 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
+from memory_tiered.clock import local_day
 from memory_tiered.lookup import listing
 from memory_tiered.records import usage
 from memory_tiered.records.entries import Entry
@@ -15,6 +17,7 @@ from obsidian_sync.report.sections import ReportSection
 from obsidian_sync.report.work import Work, work_in
 
 _LISTED = 40  # an import can bring thousands of lessons in one day
+_works: WeakKeyDictionary[Catalog, dict[tuple[str, tuple[str, ...]], Work]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,7 @@ def gather(catalog: Catalog, days: Sequence[str]) -> Brief:
     worked = catalog.entries(dict.fromkeys(each for day in days for each in catalog.sessions_on(day)))
     work: dict[str | None, list[Work]] = defaultdict(list)
     for entry in worked:
-        work[entry.project].append(work_in(catalog, entry, days))
+        work[entry.project].append(_work_in(catalog, entry, days))
     events = _events(catalog, days)
     lessons, principles = ([each for each in events if each.startswith(tier)] for tier in ("L2", "L3"))
     changes = [Change(entry, events[entry.id]) for entry in catalog.entries(lessons[:_LISTED] + principles[:_LISTED])]
@@ -75,6 +78,16 @@ def gather(catalog: Catalog, days: Sequence[str]) -> Brief:
         reach=reach,
         said_again=catalog.entries(list(reach.said_again)[:_LISTED]),
     )
+
+
+def _work_in(catalog: Catalog, entry: Entry, days: Sequence[str]) -> Work:
+    """A session of one day is the same in that day's brief and in the week's, so it is read once in a sync."""
+    stored, known = catalog.session(entry.id), _works.setdefault(catalog, {})
+    first, last = local_day(stored.started), local_day(stored.ended)
+    own_days = tuple(day for day in days if first <= day <= last)
+    if (entry.id, own_days) not in known:
+        known[entry.id, own_days] = work_in(catalog, entry, own_days)
+    return known[entry.id, own_days]
 
 
 def _events(catalog: Catalog, days: Sequence[str]) -> dict[str, str]:

@@ -17,11 +17,12 @@ CREATE VIEW withheld AS SELECT coalesce(turn, entry) AS id FROM exposed WHERE en
 CREATE VIEW masks AS SELECT DISTINCT value, '[REDACTED]' AS marker FROM exposed WHERE distinctive ORDER BY length(value) DESC;
 
 -- A new text may repeat one with nothing to mark it, and so get past the redaction.
-CREATE TRIGGER exposed_by_new_version AFTER INSERT ON versions BEGIN
+-- The condition spares a store that holds none the temporary table that each of these statements opens.
+CREATE TRIGGER exposed_by_new_version AFTER INSERT ON versions WHEN EXISTS (SELECT 1 FROM exposed) BEGIN
     INSERT INTO exposed SELECT DISTINCT new.entry, NULL, number, kind, value, 1 FROM exposed
     WHERE distinctive AND instr(new.title || ' ' || new.text || ' ' || new.short, value);
 END;
-CREATE TRIGGER exposed_by_new_turn AFTER INSERT ON turns BEGIN
+CREATE TRIGGER exposed_by_new_turn AFTER INSERT ON turns WHEN EXISTS (SELECT 1 FROM exposed) BEGIN
     INSERT INTO exposed SELECT DISTINCT new.entry, new.id, number, kind, value, 1 FROM exposed
     WHERE distinctive AND instr(new.text || ' ' || new.sequel, value);
 END;
