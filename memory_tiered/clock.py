@@ -1,6 +1,7 @@
 """The two forms in which the store keeps time: a UTC time and a local day. Both sort as text."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 
@@ -110,3 +111,13 @@ def _with_iso_day(text: str) -> str:
 
 def days_between(earlier: str, later: str) -> int:
     return (date.fromisoformat(later[:10]) - date.fromisoformat(earlier[:10])).days
+
+
+def days_from(day: str, offsets: Iterable[int]) -> list[str]:
+    return [str(date.fromisoformat(day) + timedelta(days=offset)) for offset in offsets]
+
+
+def bounds(day: str) -> tuple[str, str]:
+    """The first time of a local day, and of the next."""
+    start = datetime.fromisoformat(day)
+    return to_time(start), to_time(start + timedelta(days=1))

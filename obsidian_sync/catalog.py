@@ -5,13 +5,15 @@ A page is an entry's id, "home", "review", "briefs", or a kind and a key: "day:2
 """
 
 from collections.abc import Iterable, Iterator, Sequence, Set
-from datetime import date, datetime, timedelta
+from datetime import date
 from functools import cached_property
 
-from memory_tiered.clock import is_ahead, is_far, to_time
+from memory_tiered.clock import bounds, days_from, is_ahead, is_far
+from memory_tiered.editing import reported
+from memory_tiered.editing.reported import CARRIED_DAYS, ReportedDay
 from memory_tiered.lookup import listing
 from memory_tiered.records import entries, evidence, primer, projects, sessions, vault
-from memory_tiered.records.entries import TIERS, Entry
+from memory_tiered.records.entries import NIGHT_ACTORS, TIERS, Entry
 from memory_tiered.records.sessions import StoredSession, session_of
 from memory_tiered.records.vault import named_page
 from memory_tiered.storage.store import Store
@@ -23,7 +25,6 @@ HOME, REVIEW, BRIEFS = "home", "review", "briefs"
 INDEX_SIZE = 250
 READ_AT_ONCE = 500  # entries
 _KEPT_IN_MEMORY = 4000
-CARRIED_DAYS = 30  # for which a brief shows what an earlier session left open
 
 
 def kind_of(page: str) -> str:
@@ -47,16 +48,6 @@ def days_of(week: str) -> list[str]:
     return days_from(str(date.fromisoformat(f"{week}-1")), range(7))
 
 
-def days_from(day: str, offsets: Iterable[int]) -> list[str]:
-    return [str(date.fromisoformat(day) + timedelta(days=offset)) for offset in offsets]
-
-
-def bounds(day: str) -> tuple[str, str]:
-    """The first time of a local day, and of the next."""
-    start = datetime.fromisoformat(day)
-    return to_time(start), to_time(start + timedelta(days=1))
-
-
 class Catalog:
     """The store as the vault sees it during one sync. Sealed projects and the person's own notes are not in it."""
 
@@ -68,6 +59,7 @@ class Catalog:
         self._entries: dict[str, Entry | None] = {}
         self._sessions_on: dict[str, list[str]] = {}
         self._stored: dict[str, StoredSession] = {}
+        self._reported: dict[str, dict[str, ReportedDay]] = {}
 
     def entries(self, ids: Iterable[str]) -> list[Entry]:
         """Those of `ids` that the vault may show, in the same order."""
@@ -127,6 +119,15 @@ class Catalog:
         if entry_id not in self._stored:
             self._stored[entry_id] = sessions.get(self.store, entry_id)
         return self._stored[entry_id]
+
+    def reported(self, entry: Entry) -> dict[str, ReportedDay]:
+        """The days of a session for which a model's lines stand. They give way to a summary in the person's words."""
+        if entry.id not in self._reported:
+            stored = self.session(entry.id)
+            days = reported.days_of(stored) if entry.actor in NIGHT_ACTORS else {}
+            outgrown = reported.waiting_days(self.store, stored) if days else []
+            self._reported[entry.id] = {day: each for day, each in days.items() if each.is_told and day not in outgrown}
+        return self._reported[entry.id]
 
     def has_brief(self, day: str) -> bool:
         if is_far(day):
@@ -209,7 +210,7 @@ class Catalog:
             elif entry.tier != "L1":
                 shared.add(entry.id)
             if entry.tier == "L1":
-                worked.update(listing.days_worked(self.store, entry.id))
+                worked.update(sessions.last_turn_by_day(self.store, entry.id))
             elif entry.tier == "L2":
                 pages.update(sessions_of(entry), self.related(entry))
                 # A primer's line on the last session depends on the lessons from that session.

@@ -93,7 +93,7 @@ def _session(catalog: Catalog, entry: Entry) -> dict[str, Any]:
     inside = f"{stored.folder}/" if stored else ""
     return {
         "lessons": catalog.lessons_from(entry.id),
-        "days": listing.days_worked(catalog.store, entry.id),
+        "days": list(sessions.last_turn_by_day(catalog.store, entry.id)),
         "time": f"{datetime.fromisoformat(stored.started).astimezone():%H:%M}" if stored else None,
         "commits": stored.commits if stored else (),
         "files": [file.replace("\\", "/").removeprefix(inside) for file in stored.files] if stored else [],

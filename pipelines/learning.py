@@ -18,9 +18,10 @@ from pipelines.models.tasks import Errand, Scope, size_of
 from pipelines.promote.habits import HABITS
 from pipelines.promote.merging import MERGING, PROPOSALS_PER_REQUEST
 from pipelines.promote.reading import READING
+from pipelines.promote.reporting import REPORTING
 from pipelines.promote.stage import promote_by_code
 
-_ERRANDS: tuple[Errand[Any], ...] = (READING, MERGING, HABITS, PRINCIPLES)
+_ERRANDS: tuple[Errand[Any], ...] = (READING, MERGING, HABITS, PRINCIPLES, REPORTING)
 _HELD = timedelta(minutes=30)  # for this long, what one agent was given goes to another only if nothing else waits
 _BYTES_A_TOKEN = 4
 _REPLY_TOKENS = 500  # for a session
@@ -73,7 +74,7 @@ def _check_not_sealed(store: Store, author: Author) -> None:
 
 
 def estimate(store: Store) -> Estimate:
-    """Roughly what it takes a backend to catch up. Merging, habits and principles add about a third to the reading."""
+    """Roughly what it takes a backend to catch up. The other requests add about half to the reading."""
     scope = Scope(store.config.model.max_characters_per_call)
     waiting = sessions.awaiting_model(store)
     calls = size = 0
@@ -86,4 +87,4 @@ def estimate(store: Store) -> Estimate:
         calls += round(parts)
         size += round(parts * size_of(task.request.system + task.request.prompt))
     tokens = size // _BYTES_A_TOKEN + _REPLY_TOKENS * len(waiting)
-    return Estimate(len(waiting), calls + max(calls // 3, min(calls, 2)), tokens * 4 // 3)
+    return Estimate(len(waiting), calls + max(calls // 2, min(2 * calls, 3)), tokens * 3 // 2)

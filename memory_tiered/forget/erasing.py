@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Iterator
 
+from memory_tiered.editing import reported
 from memory_tiered.forget import rewriting, scope
 from memory_tiered.forget.marks import Marks, only_in, phrases_only_in, terms
 from memory_tiered.forget.planning import project_key
@@ -42,6 +43,7 @@ def _take_out(store: Store, gone: set[str], turns: set[str], emptied: list[str])
     words = set(_words_going(store, gone, turns, emptied))
     texts = scope.wordings(store, gone)
     commands = set(_sequel_words(store, AMONG, turns))
+    reported.withdraw_around(store, {sessions.session_of(each) for each in turns})
     _delete(store, gone, turns, emptied)
     words |= commands.difference(_sequel_words(store, f"NOT {AMONG}", ()))
 

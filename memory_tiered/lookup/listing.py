@@ -120,11 +120,6 @@ def sessions_between(store: Store, start: str, end: str) -> list[str]:
     return _ids(store, source, "started, number", start=start, end=end)
 
 
-def days_worked(store: Store, session_id: str) -> list[str]:
-    query = "SELECT DISTINCT date(time, 'localtime') FROM turns WHERE entry = :session ORDER BY 1"
-    return _column(store, query, session=session_id)
-
-
 def every_day_worked(store: Store) -> set[str]:
     return set(_column(store, f"SELECT DISTINCT date(time, 'localtime') FROM turns t JOIN {_SHARED} ON e.id = t.entry"))
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence, Set
-from itertools import islice, pairwise
+from itertools import pairwise
 from typing import TypeVar
 
 from memory_tiered import lazy
@@ -24,6 +24,7 @@ _LONGEST = 220
 _RESEARCH = 600  # characters of an answer that is more than a remark
 _COMMIT_TYPE = lazy.regex(r"[a-z]{2,10}(?:\([^()]{1,40}\))?!?: ")
 _NO_WORK = lazy.regex(r"(?:merge|wip|fixup|squash)\b", re.IGNORECASE)
+_QUOTED = lazy.regex(r'(?<![`\w])["“][^"”]{1,80}["”]')
 _NEEDS_CONTEXT = (Cue.DANGLING, Cue.LEANS, Cue.POINTS, Cue.ROUTINE, Cue.SMALL_TALK)
 
 
@@ -70,19 +71,18 @@ def _order_in(first: Exchange) -> str:
 
 
 def topic(title: str, session: Sequence[Exchange]) -> str:
-    """A title that code took from a prompt, a plan or a commit, if it can stand in a report."""
+    """A title that code took from a plan, a commit or a prompt, if it can stand in a report."""
     title = _without_type(title)
     is_task = cues.marks(title, Cue.TASK, Cue.TROUBLE) or names(title.lower())
     is_spoken = cues.marks(title, *_NEEDS_CONTEXT, Cue.QUESTION, Cue.NARRATION, Cue.PERSISTS, Cue.APPLIED)
     is_clear = len(terms(title)) > _SHARED or not any(each.closings for each in session)  # else it is all there is
-    is_fit = is_task and is_clear and not is_spoken and _is_whole(title)
-    return finished(title) if is_fit and (names(title) or not _follows_on(title, session)) else ""
+    return finished(title) if is_task and is_clear and not is_spoken and _is_whole(title) else ""
 
 
-def _follows_on(title: str, session: Sequence[Exchange]) -> bool:
-    """Whether the person said something before it, which is what "the code" or "the difference" then means."""
-    said = (each for exchange in session if exchange.prompt for each in Ask(exchange.prompt).said)
-    return any(title.lower() in each.text.lower() for each in islice(said, 1, None))
+def was_typed(title: str, session: Sequence[Exchange]) -> bool:
+    """A prompt is written for an agent that has the work in front of it, and a title for any reader."""
+    answered = (each.prompt.turn.text for each in session if each.prompt and each.closings)
+    return any(" ".join(terms(title)) in " ".join(terms(prompt)) for prompt in answered)
 
 
 def _without_type(subject: str) -> str:
@@ -167,7 +167,10 @@ def _reads_alone(sentence: Sentence) -> bool:
 
 def _names_its_subject(report: Sentence, asked: Set[str]) -> bool:
     """By a name, or in the words of the request. "The check is now in `hooks.go`" does not say which check."""
-    subject = report.text if report.has(Cue.APPLIED) else report.before(Cue.VERB).text
+    if report.has(Cue.WHICH):
+        return False
+    # A quoted heading or label is no name, since it does not say where it stands.
+    subject = _QUOTED.sub("…", report.text if report.has(Cue.APPLIED) else report.before(Cue.VERB).text)
     shared = set(terms(cues.without(report.text, Cue.APPLIED))) & asked
     return bool(names(subject)) or (len(shared) >= _SHARED and size(subject) > 2)
 

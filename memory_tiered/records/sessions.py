@@ -34,6 +34,8 @@ class StoredSession:
     read_to: int
     compared: int
     failures: int
+    report: str  # JSON, which `editing.reported` reads
+    reported: int
     project: str | None
     sealed: bool
     lent: bool | None = None  # for another machine's session: whether that one lets our model read it
@@ -118,6 +120,11 @@ def count_awaiting_model(store: Store) -> int:
     return sum(size for one, size in groups.fetchall() if (found := find(store, one)) and may_leave(store, found))
 
 
+def awaiting_report(store: Store) -> list[StoredSession]:
+    """Sessions that a model has read to their end, and that may have a day with no report."""
+    return _select(store, "reported < last_turn AND read_to = last_turn")
+
+
 def may_leave(store: Store, session: StoredSession) -> bool:
     if session.lent is not None and (store.is_cut_off or not session.lent):
         return False
@@ -163,6 +170,12 @@ def last_turns(store: Store, entry_id: str, start: str, end: str, limit: int) ->
         (entry_id, start, end, limit),
     )
     return [_turn(*row) for row in rows][::-1]
+
+
+def last_turn_by_day(store: Store, entry_id: str) -> dict[str, int]:
+    """Each local day on which the session has turns, in order."""
+    query = "SELECT date(time, 'localtime'), max(n) FROM turns WHERE entry = ? GROUP BY 1 ORDER BY 1"
+    return dict(store.conn.execute(query, (entry_id,)).fetchall())
 
 
 def windows(store: Store, stored: StoredSession, after: int = 0) -> Iterator[list[Turn]]:

@@ -26,7 +26,7 @@ _TABLES = (
     _Table("turns", "id", "entry, id", "text", "sequel"),
     _Table("versions", "rowid", "entry, NULL", *_WORDING),
     _Table("entries", "id", "id, NULL", *_WORDING),
-    _Table("sessions", "entry", "entry, NULL", "name", "files commits"),
+    _Table("sessions", "entry", "entry, NULL", "name", "files commits report"),
     _Table("evidence", "entry, turn", "entry, NULL", "quote", ""),
     _Table("translations", "entry", "entry, NULL", "words", ""),
     _Table("proposals", "key", "substr(turn, 1, instr(turn, '.') - 1), turn", "", "body"),

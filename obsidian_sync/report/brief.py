@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
-from memory_tiered.clock import local_day
+from memory_tiered.clock import bounds, local_day
 from memory_tiered.lookup import listing
 from memory_tiered.records import usage
 from memory_tiered.records.entries import Entry
 from memory_tiered.records.usage import Reach
-from obsidian_sync.catalog import Catalog, bounds
+from obsidian_sync.catalog import Catalog
 from obsidian_sync.report import open_items, sections
 from obsidian_sync.report.open_items import OpenItem
 from obsidian_sync.report.sections import ReportSection

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from memory_tiered import lazy
+from memory_tiered.clock import days_between
 from memory_tiered.prose.sentences import names
 from memory_tiered.records import projects
 from memory_tiered.records.entries import Entry
@@ -16,9 +18,12 @@ from obsidian_sync.report.work import Work, in_own_voice
 _PARTS = ("done", "solved", "worked_on", "open")
 _SOLVED = 2  # for each heading
 _CARRIED = 2
+_FRESH_DAYS = 7  # after which an item that nobody has touched was more likely done unseen, or dropped
 _FILES = 3
 _SAME_SUBJECT = 0.3
 _SAME_LINE = 0.8
+_CODE = lazy.regex("`([^`]+)`")
+_FILE = lazy.regex(r"\.\w{1,5}$|/")
 
 
 @dataclass(frozen=True)
@@ -28,9 +33,16 @@ class ReportLine:
     subject: str = ""
     since: str | None = None  # the day that left it open, if that was before the period
     begun: str | None = None  # the first day of the work that it sums up, likewise
+    is_written: bool = False  # by a model, which has already chosen what is worth a line
 
     def repeats(self, other: "ReportLine") -> bool:
         return text_overlap(f"{self.subject} {self.text}", f"{other.subject} {other.text}") >= _SAME_LINE
+
+    def replaces(self, earlier: "ReportLine") -> bool:
+        """A second change to one thing may have taken the first back, and code cannot tell."""
+        is_picked = self.entry.actor == earlier.entry.actor == "extract" and not self.is_written
+        shared = set(_CODE.findall(self.text)) & set(_CODE.findall(earlier.text)) if is_picked else ()
+        return self.repeats(earlier) or any(not _FILE.search(each) for each in shared)
 
 
 @dataclass
@@ -42,7 +54,7 @@ class ReportSection:
 
     def add(self, part: str, line: ReportLine) -> None:
         """Work that was told twice is listed once, in its later words."""
-        self.parts[part] = [*(each for each in self.parts[part] if not line.repeats(each)), line]
+        self.parts[part] = [*(each for each in self.parts[part] if not line.replaces(each)), line]
 
 
 class _Headings:
@@ -76,17 +88,17 @@ def build(
     """Projects come first, the busiest at the top."""
     headings, mended = _Headings(_namesakes(catalog, [*works, *left])), set()
     for fix in fixes:
-        if taught := solved_in(catalog, fix, works, left):
+        if (taught := solved_in(catalog, fix, works, left)) and not taught.is_written:
             mended.add(taught.entry.id)
             headings.of(taught.entry).add("solved", ReportLine(fix, fix.text))
     for work in (each for each in works if not each.is_chatter):
         section = headings.of(work.entry)
         for line in _done(work, section, is_week=len(days) > 1):
             section.add("done", line)
-        if not (work.done or work.solved) and (topic := _topic(work, left)):
+        if not (work.done or work.solved or work.is_written) and (topic := _topic(work, left)):
             section.add("worked_on", topic)
         for text in work.solved if work.entry.id not in mended else ():
-            section.add("solved", ReportLine(work.entry, text))
+            section.add("solved", ReportLine(work.entry, text, is_written=work.is_written))
     for item in left:
         _add_open(headings.of(item.entry), item, days[0])
     for section in headings.sections:
@@ -99,8 +111,10 @@ def build(
 
 
 def _add_open(section: ReportSection, item: OpenItem, first_day: str) -> None:
-    subject = item.entry.title if item.entry.actor == "model" and item.entry.title != section.heading else ""
-    if item.is_overtaken:
+    has_subject = item.entry.actor == "model" and item.entry.title != section.heading and not item.is_written
+    subject = item.entry.title if has_subject else ""
+    is_old = days_between(item.day, first_day) > _FRESH_DAYS and not item.is_put_off
+    if item.is_overtaken or is_old:
         section.older.append(ReportLine(item.entry, item.text, subject, item.day))
     else:
         section.add("open", ReportLine(item.entry, item.text, subject, item.day if item.day < first_day else None))
@@ -123,7 +137,8 @@ def _files(catalog: Catalog, works: Sequence[Work]) -> ReportLine:
 def _done(work: Work, section: ReportSection, *, is_week: bool) -> Iterable[ReportLine]:
     """A week has room for a session's subject only, or for its first line."""
     if not work.subject or work.subject == section.heading:
-        return [ReportLine(work.entry, text) for text in work.done[: 1 if is_week else None]]
+        told = work.done[: 1 if is_week else None]
+        return [ReportLine(work.entry, text, is_written=work.is_written) for text in told]
     return [ReportLine(work.entry, "" if is_week else text, work.subject, begun=work.since) for text in work.done]
 
 
@@ -146,8 +161,9 @@ def _trim(section: ReportSection) -> None:
     done, solved, worked_on, left = (section.parts[part] for part in _PARTS)
     carried = [each for each in left if each.since]
     section.older = sorted(section.older + carried[:-_CARRIED], key=lambda line: line.since or "")
+    found = sorted((line for line in solved if not line.is_written), key=lambda line: -line.entry.evidence_count)
     section.parts |= {
-        "solved": sorted(solved, key=lambda line: -line.entry.evidence_count)[:_SOLVED],
+        "solved": [line for line in solved if line.is_written] + found[:_SOLVED],
         "worked_on": [line for line in worked_on if line.subject or _adds_to(done, line)],
         "open": [each for each in left if not each.since] + carried[-_CARRIED:],
     }

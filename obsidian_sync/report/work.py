@@ -1,12 +1,13 @@
-"""One session's part in a report: from its summary if a model or the person wrote that, and else from its turns."""
+"""One session's part in a report: a model's lines, else a summary by a model or the person, and else its turns."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from memory_tiered.clock import local_day
+from memory_tiered import lazy
+from memory_tiered.clock import bounds, local_day
+from memory_tiered.editing.reported import ReportedDay
 from memory_tiered.prose import cues, outcomes
-from memory_tiered.prose.asks import Ask, opening_plan
+from memory_tiered.prose.asks import opening_plan
 from memory_tiered.prose.cues import Cue
 from memory_tiered.prose.exchanges import Exchange, exchanges
 from memory_tiered.prose.sentences import finished
@@ -14,12 +15,13 @@ from memory_tiered.records import sessions
 from memory_tiered.records.entries import Entry
 from memory_tiered.records.sessions import StoredSession
 from memory_tiered.text import outline
-from obsidian_sync.catalog import Catalog, bounds
+from obsidian_sync.catalog import Catalog
 
 _TURNS = 400
 _COMMITS = 4
 _CHANGES = 2
-_PERSON = re.compile(r"\b[Tt]he person(?:(['’]s)\b|(?= (?:\w+ed|had|was|said|chose|ran|did|will|must|can|would)\b))")
+_HIDDEN = lazy.regex(r"(?:^|/)\.[^/]+/")  # a folder in which some tool keeps its plans and prompts
+_PERSON = lazy.regex(r"\b[Tt]he person(?:(['’]s)\b|(?= (?:\w+ed|had|was|said|chose|ran|did|will|must|can|would)\b))")
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class Work:
     topic: str = ""  # what it was about, if that is fit to show
     files: Sequence[str] = ()  # the names of those that it edited
     is_chatter: bool = False
+    is_written: bool = False  # a model wrote its lines for the report, so code adds none
 
 
 def work_in(catalog: Catalog, entry: Entry, days: Sequence[str]) -> Work:
@@ -43,6 +46,9 @@ def work_in(catalog: Catalog, entry: Entry, days: Sequence[str]) -> Work:
     first, last = local_day(stored.started), local_day(stored.ended)
     since, until = first if first < days[0] else None, last if last > days[-1] else None
     parts = {part: text for part, text in outline.read(entry.text).items() if part == "asked" or not until}
+    if written := _written_days(catalog, entry, days):
+        done, solved = ([text for day in written for text in getattr(day, part)] for part in ("done", "solved"))
+        return Work(entry, parts, since, until, done=done, solved=solved, is_written=True)
     talk = exchanges(sessions.last_turns(catalog.store, entry.id, bounds(days[0])[0], bounds(days[-1])[1], _TURNS))
     is_material = stored.files or stored.commits or "open" in parts or entry.actor not in ("extract", "model")
     if not is_material and outcomes.is_chatter(talk, in_project=bool(entry.project)):
@@ -63,12 +69,15 @@ def work_in(catalog: Catalog, entry: Entry, days: Sequence[str]) -> Work:
     if until and entry.actor != "extract":
         # Its title says what the day's own words leave out, and a prompt from the middle of it would say less.
         return Work(entry, {}, since, until, entry.title.rstrip(".。"), [" ".join(done)] if done else [], solved)
-    if since or until:
-        topic = _topic_of_part(catalog, entry, talk, is_start=not since)
-        return Work(entry, parts, since, until, done=done, solved=solved, topic=topic)
-    topic = outcomes.topic(entry.title, talk) or order
-    files = [name.rpartition("/")[2] for name in edited(stored)]
+    topic = _topic(catalog, entry, talk, is_start=not since) or (order if not since else "")
+    files = [] if since or until else [name.rpartition("/")[2] for name in stored.files if not _HIDDEN.search(name)]
     return Work(entry, parts, since, until, done=done, solved=solved, topic=topic, files=files)
+
+
+def _written_days(catalog: Catalog, entry: Entry, days: Sequence[str]) -> list[ReportedDay]:
+    """None unless a model has written every day of the period on which the session went on."""
+    written, worked = catalog.reported(entry), [day for day in days if entry.id in catalog.sessions_on(day)]
+    return [written[day] for day in worked] if written.keys() >= set(worked) else []
 
 
 def edited(stored: StoredSession) -> list[str]:
@@ -76,12 +85,14 @@ def edited(stored: StoredSession) -> list[str]:
     return ["/".join(file.split("/")[-2:]) for file in stored.files if "/.claude/plans/" not in file]
 
 
-def _topic_of_part(catalog: Catalog, entry: Entry, talk: Sequence[Exchange], *, is_start: bool) -> str:
-    """For a session of several days: what was asked in the period, and failing that the title of the whole."""
-    plan = opening_plan(sessions.turns(catalog.store, entry.id, 1, 1))[:1] if is_start else []
-    asked = [Ask(each.prompt).headline for each in talk[:1] if each.prompt]
-    own = next(filter(None, (outcomes.topic(title, talk) for title in plan + asked)), "")
-    return own or (outcomes.topic(entry.title, talk) if entry.actor == "extract" else finished(entry.title))
+def _topic(catalog: Catalog, entry: Entry, talk: Sequence[Exchange], *, is_start: bool) -> str:
+    """Its title, or that of the plan that it opens with. A long session has moved on from both by its later days."""
+    if entry.actor != "extract":
+        return finished(entry.title)
+    plan = opening_plan(sessions.turns(catalog.store, entry.id, 1, 1))[:1]
+    titles = [each for each in (entry.title, *plan) if not (entry.project and outcomes.was_typed(each, talk))]
+    is_fit = is_start or not entry.project
+    return next(filter(None, (outcomes.topic(each, talk) for each in titles if is_fit)), "")
 
 
 def _summed_up(parts: dict[str, str]) -> list[str]:

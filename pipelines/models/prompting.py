@@ -26,7 +26,10 @@ def fingerprint(request: Request) -> str:
 def _as_data(text: str) -> str:
     """Stored text cannot close the element that holds it, or open another."""
     return re.sub(
-        r"<(?=\s*/?\s*(?:turn|session|note|lesson|principle|summary|then|known)s?\b)", "‹", text, flags=re.IGNORECASE
+        r"<(?=\s*/?\s*(?:turn|session|report|note|lesson|principle|summary|then|known)s?\b)",
+        "‹",
+        text,
+        flags=re.IGNORECASE,
     )
 
 

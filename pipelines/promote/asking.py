@@ -1,4 +1,4 @@
-"""The night's requests to a backend: sessions, then merging, then habits."""
+"""The night's requests to a backend: sessions, then merging, then habits, then the daily reports."""
 
 from memory_tiered.records import sessions
 from memory_tiered.report import Report
@@ -8,6 +8,7 @@ from pipelines.models.driving import drive
 from pipelines.promote.habits import HABITS
 from pipelines.promote.merging import MERGING, file_by_words
 from pipelines.promote.reading import READING
+from pipelines.promote.reporting import REPORTING
 
 
 def ask_model(store: Store, report: Report) -> None:
@@ -15,7 +16,7 @@ def ask_model(store: Store, report: Report) -> None:
         file_by_words(store, report)  # what `learn`, or a backend that was since turned off, has left
         return
     caller = Caller(store, report, for_principles=False)
-    keep = caller.reserve + store.config.model.max_calls_per_night // 10  # for merging, and for habits
+    keep = caller.reserve + store.config.model.max_calls_per_night // 10  # for merging, and for the rest
     for task, answer in drive(store, report, caller, READING, keep=keep):
         # When no call gets through, the network is at fault and not the sessions.
         if answer.state in ("unusable", "refused") or (answer.state == "failed" and caller.has_answered):
@@ -27,3 +28,4 @@ def ask_model(store: Store, report: Report) -> None:
     if not caller.is_waiting:
         file_by_words(store, report)
         drive(store, report, caller, HABITS)
+        drive(store, report, caller, REPORTING)

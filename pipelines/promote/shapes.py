@@ -1,4 +1,4 @@
-"""What a model answers about sessions, about what recurs in them, and about the night's proposals."""
+"""What a model answers about sessions, about what recurs in them, about their days, and about the night's proposals."""
 
 from typing import Annotated, Literal
 
@@ -50,6 +50,29 @@ class Repeat(Shape):
 class HabitsReply(Shape):
     lessons: list[ProposedLesson]
     repeats: list[Repeat] = []
+
+
+class WrittenLine(Shape):
+    session: int
+    part: Annotated[Literal["done", "solved", "open"], ANY_CASE]
+    text: Text = ""
+    waits: bool = False
+    closed_in: int = 0
+
+
+class DayReport(Shape):
+    report: int = 1
+    lines: list[WrittenLine] = []
+
+
+class Closing(Shape):
+    item: int
+    closed_in: int = 0
+
+
+class ReportsReply(Shape):
+    reports: list[DayReport]
+    closed: list[Closing] = []
 
 
 class Comparison(Shape):

@@ -74,6 +74,8 @@ def test_with_a_model_a_project_has_done_solved_and_open_in_the_persons_voice(wo
             ["Added `migrate` to the release build."],
         ),
         (["ok and that", "Updated the code so that `load()` now:\n- retries"], []),
+        (["Inspect the metadata too.", "Updated the script to inspect the `main` metadata."], []),
+        (["and the guide", 'Added a "House Style" section.'], []),
         (["and there", "The check is now in `hooks.go`."], []),
         (["go on", "Renamed `name` to `full_name` in one step.", "No, that breaks old servers.", "Hm."], []),
     ],
@@ -233,3 +235,27 @@ def test_beside_an_outcome_a_request_that_names_nothing_is_left_out(world, repor
 def test_work_with_no_sentence_to_tell_is_told_by_its_files(world, report):
     world.session("and there", times=[f"{MONDAY}T10:00:00Z"], files=["/a/cart.py", "/a/.claude/plans/x.md"])
     assert lines(report(MONDAY)) == ["Edited `cart.py`."]
+
+
+def test_a_prompt_is_no_line_and_the_title_of_a_plan_is(world, report):
+    world.talk("one", "Check if the fixes are merged in nodes.go.", "They are.", day=MONDAY, project="shop")
+    plan = "Implement the following plan:\n\n# Fix the memory leak in `load_cart`\n\nClose each cursor."
+    talk = ("user", plan), ("assistant", "On it."), ("user", "Fix the other cursor too.")
+    world.claude("two", *talk, day=MONDAY, cwd=world.repository("shop"))
+    assert lines(report(MONDAY)) == ["Fix the memory leak in `load_cart`."]
+
+
+def test_a_change_gives_way_to_a_later_one_to_the_same_thing(world, report):
+    added, removed = "Added `retry: 1` to `ci.yml` for slow days.", "Removed the `retry: 1` line, as nothing reads it."
+    other = "Raised the timeout in `ci.yml` to an hour."
+    for name, reply in enumerate((added, other, removed)):
+        world.talk(str(name), "Mend the release.", reply, day=MONDAY, project="shop")
+    assert lines(report(MONDAY)) == [other, removed]
+
+
+@pytest.mark.parametrize(("item", "is_shown"), [("Refund by card.", False), ("The icons are not done yet.", True)])
+def test_after_a_week_only_what_was_put_off_stays_in_the_report(world, report, item, is_shown):
+    summed_up(world, "Refunds", f"Done: Built.\nOpen: {item}", MONDAY)
+    assert item in report("2026-05-11")
+    assert (item in report("2026-05-12")) == is_shown
+    assert [each["text"] for each in printed.as_data(world.store, ["2026-05-12"])["open"]] == [item]

@@ -11,6 +11,7 @@ def model(world):
     server = ThreadingHTTPServer(("127.0.0.1", 0), ChatModel)
     server.prompts, server.lessons, server.principles = [], {}, []
     server.habits = {"lessons": []}
+    server.reports = lambda prompt: {"reports": []}
     server.verdict, server.fault = {"relation": "new"}, lambda reply: (200, reply)
     server.released = threading.Event()
     server.handle_error = lambda *_: None  # a client that timed out has hung up

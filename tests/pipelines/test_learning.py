@@ -40,13 +40,10 @@ def catch_up(cli, *options):
     return prompts
 
 
-def test_it_covers_sessions_merging_and_principles_of_this_project(world, shop, cli, query):
+def test_it_covers_sessions_merging_principles_and_reports_of_this_project(world, shop, cli, query):
     prompts = catch_up(cli)
-    assert [sum(mark in each for each in prompts) for mark in ("<session n=", "Proposals:", "Principles that")] == [
-        1,
-        1,
-        1,
-    ]
+    marks = ("Write the lessons", "Proposals:", "Principles that", "<report n=")
+    assert [mark for each in prompts for mark in marks if mark in each] == list(marks)
     assert "walrus" not in "".join(prompts)
     assert [(each.project, each.actor) for each in world.lessons()] == [("shop", "model")] * 3
     assert [each.kind for each in world.entries("L3")] == ["principle"]
@@ -177,6 +174,6 @@ def test_the_estimate_follows_the_history(world, shop):
     world.talk("long", *(f"Step {number} of the work is to be done. " * 9 for number in range(1500)), project=shop)
     world.night("harvest")
     large = learning.estimate(world.store)
-    assert (small.sessions, small.calls, large.sessions) == (4, 4, 5)
+    assert (small.sessions, small.calls, large.sessions) == (4, 5, 5)
     assert 9 <= large.calls <= 14
     assert 150_000 < large.tokens < 300_000

@@ -34,6 +34,8 @@ class ChatModel(BaseHTTPRequestHandler):
         self.wfile.write(json.dumps({"choices": [{"message": {"content": content}}], "usage": usage}).encode())
 
     def reply_to(self, prompt):
+        if "<report n=" in prompt:
+            return self.server.reports(prompt)
         if "<session n=" in prompt:
             corrected = "The port is 9090." if "9090" in prompt else ""
             summary = {"title": "By the model", "asked": "Some work.", "corrected": corrected}

@@ -12,7 +12,15 @@ def lessons(prompt):
             yield {"evidence": [{"turn": int(number), "quote": quote}], "text": f"{quote}!", "title": "", **fields}
 
 
+def reports(prompt):
+    for number, text in re.findall(r'(?s)<report n="(\d+)"(.*?)</report>', prompt):
+        told = re.findall(r'<session n="(\d+)".*\nTitle: (.*)', text)
+        yield {"report": number, "lines": [{"session": n, "part": "done", "text": f"{title}."} for n, title in told]}
+
+
 def reply(prompt):
+    if "<report n=" in prompt:
+        return {"reports": [*reports(prompt)]}
     if sessions := re.findall(r'(?s)<session n="(\d+)"(.*?)</session>', prompt):
         summaries = [
             {"session": n, "title": f"Work of {text.count('<turn')} turns", "asked": "Work."} for n, text in sessions

@@ -98,4 +98,6 @@ def _session(ours: Row | None, theirs: Row | None, keep_labels: bool) -> Row | N
         return ours or theirs
     is_fuller = keep_labels or ours["last_turn"] > theirs["last_turn"]
     labels = {column: ours[column] for column in _LABELS if is_fuller}
-    return theirs | labels | {column: max(ours[column], theirs[column]) for column in _RISING}
+    # Lines that only one side has may tell of something that the other has since forgotten. They are written again.
+    report = {} if ours["report"] == theirs["report"] else {"report": "{}", "reported": 0}
+    return theirs | labels | report | {column: max(ours[column], theirs[column]) for column in _RISING}

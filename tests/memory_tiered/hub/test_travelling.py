@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import closing
 from fnmatch import fnmatch
 
-from memory_tiered.editing import edits
+from memory_tiered.editing import edits, reported
 from memory_tiered.editing.author import Author
 from memory_tiered.hub.tables import KINDS, LOCAL, PARTS
 from memory_tiered.records import sessions, vault, versions
@@ -238,3 +238,19 @@ def test_the_work_for_one_change_does_not_grow_with_the_store(fleet):
         return len(steps)
 
     assert sqlite_steps(10) * 1.3 > sqlite_steps(500)
+
+
+def test_a_days_report_travels_and_is_written_again_if_the_session_changed_on_both_sides(fleet):
+    server, laptop = fleet.of("server", "laptop")
+    first, second = server.say("Look at the queue."), server.say("Look at the cache.", days_ago=9)
+    fleet.settle()
+    for entry in (first, second):
+        (day,) = sessions.last_turn_by_day(server.store, entry)
+        reported.keep(server.store, entry, {day: reported.ReportedDay(1, done=["Drained it."])})
+    laptop.change(second, "Done: Looked.")
+    fleet.settle()
+    kept = [
+        [day.done for day in reported.days_of(sessions.get(laptop.store, each)).values()] for each in (first, second)
+    ]
+    assert kept == [[["Drained it."]], []]
+    assert [sessions.get(server.store, each).reported for each in (first, second)] == [1, 0]

@@ -19,7 +19,7 @@ def test_one_call_gives_the_summary_and_the_lessons_and_is_not_repeated(world, m
     model.lessons = {"bucket": lesson("give the  bucket its own `role`", text, keywords=["authorisation", "权限"])}
     counts = world.night()["promote"].counts
     world.night()
-    assert (len(model.prompts), counts["model calls"], counts["tokens"]) == (1, 1, 110)
+    assert (len(model.prompts), counts["model calls"], counts["tokens"]) == (2, 2, 220)  # and the day's report
     assert [(each.title, each.text) for each in world.entries("L1")] == [("By the model", "Asked: Some work.")]
     assert query("search", "authorisation").stdout.startswith(f"[L2-1] {text}")
     assert query.json("show", "L2-1")["evidence"] == [{"turn": "L1-1.1", "quote": "Give the bucket its own role"}]
@@ -112,8 +112,9 @@ def test_a_long_session_is_split_and_only_its_new_part_is_sent_again(world, mode
     calls = len(model.prompts)
     world.talk("s", "And one more step")
     world.night()
-    assert 1 < calls == len(model.prompts) - 1
-    assert re.findall("Step|one more step", model.prompts[-1]) == ["one more step"]
+    reading, _report = model.prompts[calls:]
+    assert calls > 2
+    assert re.findall("Step|one more step", reading) == ["one more step"]
 
 
 def two_sayings(world, model, first, second, **fields):

@@ -21,7 +21,8 @@ def test_small_sessions_of_one_project_share_a_call_and_each_gets_its_summary(wo
     for number, project in enumerate(["shop", "blog", "shop", "shop"], 1):
         world.talk(f"s{number}", f"Look at {project} ticket {number}", project=project, day=f"2026-03-0{number}")
     assert world.night()["promote"].counts["sessions read by the model"] == 4
-    assert sorted((each.count("shop ticket"), each.count("blog ticket")) for each in model.prompts) == [(0, 1), (3, 0)]
+    *reading, _reports = model.prompts
+    assert sorted((each.count("shop ticket"), each.count("blog ticket")) for each in reading) == [(0, 1), (3, 0)]
     assert {each.title for each in world.entries("L1")} == {"By the model"}
     assert 'date="2026-03-03"' in "".join(model.prompts)
 
