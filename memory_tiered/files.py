@@ -69,6 +69,7 @@ def write_if_changed(path: Path, data: bytes, mode: int = 0o600) -> bool:
             file.write(data)
         temporary.chmod(mode)
         temporary.replace(target)
-    finally:
+    except BaseException:
         temporary.unlink(missing_ok=True)
+        raise
     return True

@@ -13,7 +13,6 @@ from memory_tiered.transfer.restoring import back_up
 from obsidian_sync import read_edits
 from pipelines.distill.stage import distill
 from pipelines.harvest.stage import harvest
-from pipelines.importers.own_notes import follow_notes
 from pipelines.meaning.stage import embed
 from pipelines.promote.stage import promote
 from pipelines.review.stage import review
@@ -24,10 +23,16 @@ def _harvest(store: Store, report: Report) -> None:
     keep_given(store)
 
 
+def _follow_notes(store: Store, report: Report) -> None:
+    from pipelines.importers.own_notes import follow_notes  # a night without notes is spared the importers
+
+    follow_notes(store, report)
+
+
 STAGES = (
     Stage("read edits", read_edits, slot="harvest"),
     Stage("harvest", _harvest, slot="harvest"),
-    Stage("own notes", follow_notes, slot="harvest", is_used=has_notes),
+    Stage("own notes", _follow_notes, slot="harvest", is_used=has_notes),
     Stage("promote", promote, slot="promote"),
     Stage("age", age, slot="promote"),
     Stage("embed", embed, slot="promote"),

@@ -82,7 +82,8 @@ def topic(title: str, session: Sequence[Exchange]) -> str:
 def was_typed(title: str, session: Sequence[Exchange]) -> bool:
     """A prompt is written for an agent that has the work in front of it, and a title for any reader."""
     answered = (each.prompt.turn.text for each in session if each.prompt and each.closings)
-    return any(" ".join(terms(title)) in " ".join(terms(prompt)) for prompt in answered)
+    wording = " ".join(terms(title))
+    return any(wording in " ".join(terms(prompt)) for prompt in answered)
 
 
 def _without_type(subject: str) -> str:

@@ -54,16 +54,22 @@ def _sort_messages(store: Store, entry_id: str | None, session: Session) -> tupl
     """The messages that the store lacks, cleaned, and how many that it has were brought up to date."""
     fresh: dict[str, Message] = {}
     amended = 0
-    for message in session.messages:
-        key = sessions.turn_key(session.agent, message.key)
-        stored = store.conn.execute("SELECT * FROM turns WHERE key = ?", (key,)).fetchone()
-        if stored:
+    keys = [sessions.turn_key(session.agent, message.key) for message in session.messages]
+    known, forgotten = _keys_in(store, "turns", keys), _keys_in(store, "forgotten", keys)
+    for key, message in zip(keys, session.messages, strict=True):
+        if key in known:
+            stored = store.conn.execute("SELECT * FROM turns WHERE key = ?", (key,)).fetchone()
             amended += stored["entry"] == entry_id and _amend(store, stored, message)
             if stored["entry"] == entry_id and message.role == "tool":
                 _amend_failure(store, stored, message)
-        elif not store.is_forgotten(key) and (text := clean(message.text)):
+        elif key not in forgotten and (text := clean(message.text)):
             fresh[key] = replace(message, key=key, text=text, sequel=tuple(map(clean, message.sequel)))
     return list(fresh.values()), amended
+
+
+def _keys_in(store: Store, table: str, keys: Sequence[str]) -> set[str]:
+    query = f"SELECT key FROM {table} WHERE key IN (SELECT value FROM json_each(?))"
+    return {key for (key,) in store.conn.execute(query, (json.dumps(keys),))}
 
 
 def _amend(store: Store, stored: sqlite3.Row, message: Message) -> bool:
@@ -151,7 +157,7 @@ def _append(store: Store, entry_id: str, session: Session, fresh: list[Message],
 
 
 def _listed(texts: Sequence[str]) -> str:
-    return json.dumps(texts, ensure_ascii=False)
+    return json.dumps(texts, ensure_ascii=False) if texts else "[]"
 
 
 def _joined(stored: Sequence[str], new: Sequence[str]) -> list[str]:

@@ -72,7 +72,8 @@ def _select(store: Store, where: str = "1", parameters: Iterable[object] = ()) -
         f" WHERE {where} ORDER BY started, agent, session",
         tuple(parameters),
     )
-    return [_stored(**row) for row in rows]
+    names = [column[0] for column in rows.description]  # a row is slow to find its columns by name
+    return [_stored(**dict(zip(names, row, strict=True))) for row in rows]
 
 
 def _stored(files: str, commits: str, **rest: Any) -> StoredSession:

@@ -20,6 +20,7 @@ FIRST_NOTE = FIRST_LESSON // 2
 
 _COLUMNS = "body, aliases, setting"
 _AMONG = "IN (SELECT value FROM json_each(?))"
+_OF_TURN = "entry = substr(value, 1, instr(value, '.') - 1) AND n = substr(value, instr(value, '.') + 1)"
 _VERSIONS = """SELECT entry, version, kind, title, text, category, applies, tags, keywords, date, project,
                       (SELECT words FROM translations t JOIN entries e ON e.id = t.entry
                        WHERE t.entry = v.entry AND e.text = v.text)
@@ -61,9 +62,9 @@ def update(conn: sqlite3.Connection, entries: Collection[str], turns: Collection
         return
     entry_ids, turn_ids = json.dumps(list(entries)), json.dumps(list(turns))
     gone = conn.execute("SELECT value FROM json_each(?) WHERE value NOT IN (SELECT id FROM entries)", (entry_ids,))
-    outdated = _passage_ids(conn, "entry = ?", [(row[0],) for row in gone])
-    outdated |= _passage_ids(conn, "entry = ? AND n = 0", [(entry,) for entry in entries])
-    outdated |= _passage_ids(conn, "entry = ? AND n = ?", [turn.split(".") for turn in turns])
+    outdated = _passage_ids(conn, "entry = value", json.dumps([row[0] for row in gone]))
+    outdated |= _passage_ids(conn, "entry = value AND n = 0", entry_ids)
+    outdated |= _passage_ids(conn, _OF_TURN, turn_ids)
     _remove(conn, outdated)
     _add(conn, _turn_passages(conn.execute(f"{_TURNS} WHERE t.id {_AMONG} ORDER BY t.rowid", (turn_ids,))))
     _add_entries(conn, f"entry {_AMONG}", entry_ids)
@@ -141,8 +142,10 @@ def _content(kind: str, text: str, labels: str = "") -> tuple[float, int, str, s
     return index_text.worth(kind, text), body.count(" ") + 1, body, aliases
 
 
-def _passage_ids(conn: sqlite3.Connection, where: str, keys: Iterable[tuple[str] | list[str]]) -> set[int]:
-    return {row[0] for key in keys for row in conn.execute(f"SELECT id FROM index_passages WHERE {where}", key)}
+def _passage_ids(conn: sqlite3.Connection, matching: str, ids: str) -> set[int]:
+    """`matching` compares a passage with `value`, which is each of the ids in a JSON array."""
+    query = f"SELECT p.id FROM json_each(?) CROSS JOIN index_passages p ON {matching}"
+    return {row[0] for row in conn.execute(query, (ids,))}
 
 
 def _add_entries(conn: sqlite3.Connection, where: str, *values: str) -> None:

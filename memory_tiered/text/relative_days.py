@@ -4,6 +4,7 @@ import re
 from datetime import date, timedelta
 from functools import partial
 
+from memory_tiered import lazy
 from memory_tiered.text.cleaning import language_of
 from memory_tiered.words import words_for
 
@@ -27,10 +28,10 @@ _NUMBERS = ("an?|one|一", "two|два|две|两", "three|три|三", "four|ч
 _COUNT = rf"(?:\d{{1,3}}|{'|'.join(_NUMBERS)})"
 _SPAN = rf"(?:{_COUNT} ?)?(?:days?|weeks?|день|дня|дней|недел[юиь]|天|周|个?星期)"
 _WEEKDAY = "|".join(_WEEKDAYS)
-_WEEK = re.compile("week|недел|周|星期", re.IGNORECASE)
+_WEEK = lazy.regex("week|недел|周|星期", re.IGNORECASE)
 # Not part of a longer word, a name in code or a quotation. Chinese needs no space around a word.
 _EDGE = r"[a-zа-яё_/\\\"“”«»-]"
-_RELATIVE = re.compile(
+_RELATIVE = lazy.regex(
     rf"`[^`]*`|(?<!{_EDGE})(?<!\w\.)(?:"
     # Weeks, months and weekdays, which are kept, and followed by the day.
     rf"(?P<period>(?<!the )(?:next|last|this) (?:week(?:end)?|month|year|(?:{_WEEKDAY}))"
@@ -44,15 +45,15 @@ _RELATIVE = re.compile(
     rf")(?!{_EDGE}|\(|\.[a-z])",
     re.IGNORECASE,
 )
-_ANCHORED = re.compile(r" ?[（(][^()（）]{0,12}\d{4}-\d\d-\d\d[)）]")
+_ANCHORED = lazy.regex(r" ?[（(][^()（）]{0,12}\d{4}-\d\d-\d\d[)）]")
 # In a habit, "today" is whichever day it is done on.
-_HABIT = re.compile(
+_HABIT = lazy.regex(
     r"\b(?:always|never|every|each|daily|nightly|whenever|defaults?|всегда|никогда|кажд\w+|ежедневн\w+|умолчанию)\b"
     r"|每|总是|始终|永远|一律|默认",
     re.IGNORECASE,
 )
-_BOUND = re.compile(r"(?:\b(?:from|since|until|till|starting|as of|после|с|со|до)|从|自|到) ?$", re.IGNORECASE)
-_PREPOSITION = re.compile(r"\b(?:on|by|for|of|to|before|after|through|than|is|was) $", re.IGNORECASE)
+_BOUND = lazy.regex(r"(?:\b(?:from|since|until|till|starting|as of|после|с|со|до)|从|自|到) ?$", re.IGNORECASE)
+_PREPOSITION = lazy.regex(r"\b(?:on|by|for|of|to|before|after|through|than|is|was) $", re.IGNORECASE)
 
 
 def anchored(text: str, said: str) -> str:

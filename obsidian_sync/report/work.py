@@ -89,10 +89,12 @@ def _topic(catalog: Catalog, entry: Entry, talk: Sequence[Exchange], *, is_start
     """Its title, or that of the plan that it opens with. A long session has moved on from both by its later days."""
     if entry.actor != "extract":
         return finished(entry.title)
-    plan = opening_plan(sessions.turns(catalog.store, entry.id, 1, 1))[:1]
-    titles = [each for each in (entry.title, *plan) if not (entry.project and outcomes.was_typed(each, talk))]
-    is_fit = is_start or not entry.project
-    return next(filter(None, (outcomes.topic(each, talk) for each in titles if is_fit)), "")
+    if entry.project and not is_start:
+        return ""
+    for title in (entry.title, *opening_plan(sessions.turns(catalog.store, entry.id, 1, 1))[:1]):
+        if (topic := outcomes.topic(title, talk)) and not (entry.project and outcomes.was_typed(title, talk)):
+            return topic
+    return ""
 
 
 def _summed_up(parts: dict[str, str]) -> list[str]:

@@ -5,15 +5,16 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from memory_tiered import lazy
 from memory_tiered.places import plain_remote
 from pipelines.shell.steps import bare, steps_of
 
 _OUTPUT_READ = 20_000
-_ORIGIN = re.compile(r"^origin\s+(\S+) \((?:fetch|push)\)", re.MULTILINE)
-_EXCHANGED = re.compile(r"^(?:To|From) (\S+)\r?\n [ *+=!-] ", re.MULTILINE)
-_ADDRESS = re.compile(r"^((?:\w+://|[\w.-]+@)\S+)\s*$", re.MULTILINE)
-_LISTED = re.compile(r"^(?:worktree (.+)|(\S.*?) +(?:[0-9a-f]{7,40} [\[(].*|\(bare\)))$", re.MULTILINE)
-_ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
+_ORIGIN = lazy.regex(r"^origin\s+(\S+) \((?:fetch|push)\)", re.MULTILINE)
+_EXCHANGED = lazy.regex(r"^(?:To|From) (\S+)\r?\n [ *+=!-] ", re.MULTILINE)
+_ADDRESS = lazy.regex(r"^((?:\w+://|[\w.-]+@)\S+)\s*$", re.MULTILINE)
+_LISTED = lazy.regex(r"^(?:worktree (.+)|(\S.*?) +(?:[0-9a-f]{7,40} [\[(].*|\(bare\)))$", re.MULTILINE)
+_ABSOLUTE = lazy.regex(r"/|[A-Za-z]:/")
 _TAKE_A_VALUE = ("-b", "-B", "--reason")
 
 

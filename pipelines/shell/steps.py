@@ -6,17 +6,18 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import compress, count, takewhile
 
+from memory_tiered import lazy
 from memory_tiered.text.cleaning import clean, one_line, shorten
 
 _LONGEST = 20_000
 _COMMAND_LENGTH = 200
 _LONG_WORD = 60
-_HEREDOC = re.compile(r"<<-? ?['\"]?(\w{1,40})['\"]?([^\n]*)\n.*?(?:\n\s*\1\b|\Z)", re.DOTALL)
-_TOKEN = re.compile(
+_HEREDOC = lazy.regex(r"<<-? ?['\"]?(\w{1,40})['\"]?([^\n]*)\n.*?(?:\n\s*\1\b|\Z)", re.DOTALL)
+_TOKEN = lazy.regex(
     r"""(?>"(?>[^"\\]|\\.)*+"?|\$'(?>[^'\\]|\\.)*+'?|'[^']*+'?|\\.|[<>]&|&>|[^\s;|&"'\\])++|[;|&\n]++""", re.DOTALL
 )
-_SETTING = re.compile(r"[A-Za-z_]\w*=")
-_REDIRECTION = re.compile(r"[\d&]?[<>]")
+_SETTING = lazy.regex(r"[A-Za-z_]\w*=")
+_REDIRECTION = lazy.regex(r"[\d&]?[<>]")
 _KEYWORDS = {"do", "then", "else", "if", "!", "time", "{", "(", "…"}
 _FILLERS = {"cd", "echo", "printf", "pwd", "true", "sleep", "export", "set", "head", "tail", "done", "fi"}
 _LOOKERS = {"cat", "sed", "nl", "ls", "find", "grep", "rg", "wc", "sort", "which", "command", "type"}

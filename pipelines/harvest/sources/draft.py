@@ -1,10 +1,10 @@
 """Assembling a session from what a reader meets, by the rules that all agents share."""
 
-import re
 from collections import deque
 from dataclasses import replace
 from typing import Any
 
+from memory_tiered import lazy
 from memory_tiered.clock import read_time
 from memory_tiered.records.repeats import without_secrets
 from memory_tiered.text.cleaning import clean, printable, shorten
@@ -25,10 +25,10 @@ PIECE_SIZE = 2**20
 _RECORD_SIZE = 200  # what a message costs in memory beside its text
 _REMEMBERED = 2000
 # A command that works is not stored, but what it puts in a variable may be printed by one that fails.
-_SET_VARIABLE = re.compile(r"(?<![^\s;])[A-Z_][A-Z0-9_]{2,60}=\S+")
+_SET_VARIABLE = lazy.regex(r"(?<![^\s;])[A-Z_][A-Z0-9_]{2,60}=\S+")
 _COMMAND_READ = 1000  # characters
 # Where our own model calls run, and those of claude-mem.
-_TOOL_FOLDER = re.compile(rf"[/\\](?:{CALL_FOLDER_PREFIX}[^/\\]*|\.claude-mem(?:[/\\]observer-sessions.*)?)[/\\]?$")
+_TOOL_FOLDER = lazy.regex(rf"[/\\](?:{CALL_FOLDER_PREFIX}[^/\\]*|\.claude-mem(?:[/\\]observer-sessions.*)?)[/\\]?$")
 
 
 def remember(recent: dict[str, Any], key: str, value: object) -> None:

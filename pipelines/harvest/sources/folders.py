@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from memory_tiered import lazy
 from memory_tiered.config import Config
 from pipelines.harvest.sources.values import as_text, decoded
 
@@ -15,7 +16,7 @@ _PATHS = (
     re.compile(r'"((?:/|[A-Za-z]:\\\\)(?:[^"\\\n]|\\\\|\\u){2,400})"'),
     re.compile(r"/(?<![\w./<-]/)[^\s\"'`\\<>:,)]{2,400}"),
 )
-_SEPARATOR = re.compile(r"(?<=.)[/\\]")
+_SEPARATOR = lazy.regex(r"(?<=.)[/\\]")
 _CHARACTERS_SEARCHED = 2**18
 
 

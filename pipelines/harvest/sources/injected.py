@@ -2,6 +2,8 @@
 
 import re
 
+from memory_tiered import lazy
+
 _TAGS = (
     # ours, and other memory tools'
     "memory-tiered memory-context claude-mem-context observed_from_primary_session "
@@ -20,27 +22,27 @@ _TAGS = (
     "system_reminder attached_files user_info git_status open_and_recently_viewed_files image_files "
     "external_links cursor_commands manually_attached_skills ADDITIONAL_METADATA USER_SETTINGS_CHANGE"
 )
-_OPENING = re.compile(rf"(<|&lt;)({_TAGS.replace(' ', '|')})(?: [^<>\n]{{0,400}}?)?(>|&gt;)")
+_OPENING = lazy.regex(rf"(<|&lt;)({_TAGS.replace(' ', '|')})(?: [^<>\n]{{0,400}}?)?(>|&gt;)")
 # Agents add tags with each release. Theirs have compound names and fill a whole part of the message.
-_UNKNOWN_BLOCK = re.compile(r"<(?!pasted)([a-z]{1,30}(?:[-_][a-z]{1,30}){1,5})[ >]")
-_IMAGE = re.compile(r"\[Image(?: #\d{1,4}|: [^\]\n]{1,500})\] ?|<image name=[^<>\n]{1,500}>|</image>")
-_ROLE_PLAY = re.compile(r"(?:# ?)?(?:You are |You're (?:an?|the) |Act as |Your (?:task|role|job) is |你是|Ты [—-] )")
-_CAST = re.compile(
+_UNKNOWN_BLOCK = lazy.regex(r"<(?!pasted)([a-z]{1,30}(?:[-_][a-z]{1,30}){1,5})[ >]")
+_IMAGE = lazy.regex(r"\[Image(?: #\d{1,4}|: [^\]\n]{1,500})\] ?|<image name=[^<>\n]{1,500}>|</image>")
+_ROLE_PLAY = lazy.regex(r"(?:# ?)?(?:You are |You're (?:an?|the) |Act as |Your (?:task|role|job) is |你是|Ты [—-] )")
+_CAST = lazy.regex(
     r"(?:# ?)?(?:(?:You are|You're|Act as) (?:an?|the|[A-Z][\w-]*,) |Hello memory agent"
     r"|你是(?!不是)|Ты (?:[—–-] |(?=наблюдатель)))"
 )
-_OBSERVER = re.compile(
+_OBSERVER = lazy.regex(
     r"observer\b(?! pattern)|note.?tak|memory (?:agent|keeper|writer|extract)|summari[sz]er|\bscribe\b"
     r"|观察(?:者(?!模式)|员)|记录员|记忆(?:助手|代理)|наблюдатель|протоколист|агент памяти",
     re.IGNORECASE,
 )
-_FOR_PROGRAM = re.compile(
+_FOR_PROGRAM = lazy.regex(
     r"\b(?:answer|respond|reply|отвечай)\b[^.\n]{0,30}\b(?:XML|JSON)\b|(?:XML|JSON)[^。\n]{0,6}(?:回答|回复)",
     re.IGNORECASE,
 )
-_ROLE = re.compile(r"[^.!?。！？\n]{0,80}")
+_ROLE = lazy.regex(r"[^.!?。！？\n]{0,80}")
 _TEMPLATE_LENGTH = 300
-_PROSE = re.compile(r"(?:[^\W\d_]{1,30}[,.;:!?]? ){2}[^\W\d_]|[\u3040-\u9fff\uac00-\ud7af]{4}")
+_PROSE = lazy.regex(r"(?:[^\W\d_]{1,30}[,.;:!?]? ){2}[^\W\d_]|[\u3040-\u9fff\uac00-\ud7af]{4}")
 
 
 def without_blocks(text: str) -> str:

@@ -4,22 +4,23 @@ import re
 import shlex
 from typing import NamedTuple
 
+from memory_tiered import lazy
 from pipelines.harvest.sources.values import Record, joined
 
 _ID = r"L[123]-\d{1,12}(?:\.\d{1,9})?"
-_SHOWN = re.compile(rf'\[({_ID})\]|"id\\?": ?\\?"({_ID})')
-_FRAME = re.compile(r"(?:<|&lt;)memory-tiered\b")
-_FRAME_END = re.compile(r"(?:<|&lt;)/memory-tiered")
+_SHOWN = lazy.regex(rf'\[({_ID})\]|"id\\?": ?\\?"({_ID})')
+_FRAME = lazy.regex(r"(?:<|&lt;)memory-tiered\b")
+_FRAME_END = lazy.regex(r"(?:<|&lt;)/memory-tiered")
 # After a call's result it stands on lines of its own, and a result that was cut short may lack its end.
-_APPENDED = re.compile(
+_APPENDED = lazy.regex(
     r"(?:<hook_context>|^)(?:<|&lt;)memory-tiered(?:>|&gt;)\r?\n"
     r".*?(?:^(?:<|&lt;)/memory-tiered(?:>|&gt;)(?:</hook_context>)?|\Z)",
     re.DOTALL | re.MULTILINE,
 )
-_TOOL = re.compile(r"memory[-_]tiered[-_./:]{1,2}(search|show|recent|primer)$")
-_PROGRAM = re.compile(r"(?:^|[/\\])(?:memory_query(?:\.py|\.exe)?|memory-tiered(?:\.exe)?)$")
-_LEARN_TOOL = re.compile(r"learn_(?:next|submit)$")
-_LEARN_COMMAND = re.compile(r"memory[-_](?:tiered|app)[^\n|;&]{0,300}? learn\b[^\n|;&]{0,300}? (?:next|submit)\b")
+_TOOL = lazy.regex(r"memory[-_]tiered[-_./:]{1,2}(search|show|recent|primer)$")
+_PROGRAM = lazy.regex(r"(?:^|[/\\])(?:memory_query(?:\.py|\.exe)?|memory-tiered(?:\.exe)?)$")
+_LEARN_TOOL = lazy.regex(r"learn_(?:next|submit)$")
+_LEARN_COMMAND = lazy.regex(r"memory[-_](?:tiered|app)[^\n|;&]{0,300}? learn\b[^\n|;&]{0,300}? (?:next|submit)\b")
 _OPTIONS_WITH_VALUE = {"--tier", "--project", "--agent", "--since", "--as-of", "--limit", "--db"}
 _LONGEST_COMMAND = 10_000
 

@@ -12,6 +12,7 @@ from typing import IO, Any
 import jiter
 import zstandard
 
+from memory_tiered import lazy
 from memory_tiered.files import encoding_of
 from pipelines.harvest.sources.base import Problem
 from pipelines.harvest.sources.values import Record
@@ -28,7 +29,7 @@ _IMAGE = re.compile(rb'("(?:data|base64)": ?"|;base64,)[A-Za-z0-9+/=]{200,}')
 # Not strict: scripts that write JSON by hand leave tabs unescaped.
 _decode = json.JSONDecoder(strict=False).raw_decode
 # Files that were joined hold a BOM in the middle, a crash leaves NULs, and old Windows tools end with ^Z.
-_GAP = re.compile("[\\s\ufeff\0\x1a,]*")
+_GAP = lazy.regex("[\\s\ufeff\0\x1a,]*")
 _TOO_LONG = f"is longer than {MAX_LINE // 2**20} MB"
 
 

@@ -4,6 +4,7 @@ import re
 import shlex
 from dataclasses import dataclass
 
+from memory_tiered import lazy
 from memory_tiered.text.cleaning import clean, printable, shorten
 from pipelines.harvest.sources.recalls import Lookup, shell_lookup, tool_lookup
 from pipelines.harvest.sources.values import Record, first_text
@@ -35,7 +36,7 @@ _ROUTINE_TOOLS = {
     ),
     *("tasklist", "taskoutput", "taskstop", "killshell", "bashoutput", "memory"),
 }
-_ROUTINE_ERROR = re.compile(
+_ROUTINE_ERROR = lazy.regex(
     r"<tool_use_error>|The user (?:doesn't want|rejected|dismissed|has specified a rule)"
     r"|Permission (?:to use|for this)|requested permissions? to|requires? (?:explicit )?approval"
     r"|Operation [Cc]ancelled|(?:rejected|aborted|denied|cancelled) by (?:the )?user|User denied"
@@ -43,22 +44,22 @@ _ROUTINE_ERROR = re.compile(
 )
 _INTERRUPTED = 130
 # Programs that answer "no" with exit code 1.
-_QUESTION = re.compile(
+_QUESTION = lazy.regex(
     r"(?:[ef]?grep|rg|diff|cmp|test|\[|which|command -v|pgrep|lsof|git (?:grep|diff|config|check-ignore)) "
 )
-_TROUBLE = re.compile(
+_TROUBLE = lazy.regex(
     r"error|fail|fatal|panic|exception|denied|refused|cannot|can't|could not|unable|not found|no such|invalid"
     r"|undefined|missing|timed out|错误|失败|ошибка|не удалось"
 )
-_PASSING = re.compile(r"$|[✔✓√] |ok[ \t]|PASS|--- PASS|=== (?:RUN|PAUSE|CONT)|.{0,300}(?: PASSED|\.\.\. ok$)")
-_WRONG_PATH = re.compile(r"(?:ls|cat|sed|head|tail|wc|nl|rg|grep|find): [^\n]{1,400}No such file or directory.{0,20}")
-_PATCHED = re.compile(r"\*\*\* (?:Add File|Update File|Delete File|Move to): ([^\n]{1,500})")
-_GIT_COMMIT = re.compile(r"\bgit (?:-[cC] \S{1,300} ){0,4}commit\b")
-_COMMITTED = re.compile(r"^\[[^\]\n]{1,200} [0-9a-f]{7,40}\] (.+)", re.MULTILINE)
-_COMMIT_MESSAGE = re.compile(r""" -[a-z]{0,3}m ?(?:"\$\(cat <<[^\n]{1,20}\n([^\n]+)|"([^"\n$]+)["\n]|'([^'\n]+))""")
+_PASSING = lazy.regex(r"$|[✔✓√] |ok[ \t]|PASS|--- PASS|=== (?:RUN|PAUSE|CONT)|.{0,300}(?: PASSED|\.\.\. ok$)")
+_WRONG_PATH = lazy.regex(r"(?:ls|cat|sed|head|tail|wc|nl|rg|grep|find): [^\n]{1,400}No such file or directory.{0,20}")
+_PATCHED = lazy.regex(r"\*\*\* (?:Add File|Update File|Delete File|Move to): ([^\n]{1,500})")
+_GIT_COMMIT = lazy.regex(r"\bgit (?:-[cC] \S{1,300} ){0,4}commit\b")
+_COMMITTED = lazy.regex(r"^\[[^\]\n]{1,200} [0-9a-f]{7,40}\] (.+)", re.MULTILINE)
+_COMMIT_MESSAGE = lazy.regex(r""" -[a-z]{0,3}m ?(?:"\$\(cat <<[^\n]{1,20}\n([^\n]+)|"([^"\n$]+)["\n]|'([^'\n]+))""")
 # Git joins a trailer to the subject when no blank line parts them.
-_TRAILER = re.compile(r" [A-Z][a-z]{1,20}(?:-[A-Za-z]{1,20}){0,2}-(?:[Bb]y|Id|Checkpoint|Session): ")
-_HIDES_CODE = re.compile(r"[|;\n]")
+_TRAILER = lazy.regex(r" [A-Z][a-z]{1,20}(?:-[A-Za-z]{1,20}){0,2}-(?:[Bb]y|Id|Checkpoint|Session): ")
+_HIDES_CODE = lazy.regex(r"[|;\n]")
 _OUTPUT_LENGTH = 400
 
 

@@ -2,28 +2,29 @@
 
 import re
 
+from memory_tiered import lazy
 from memory_tiered.transcript import Turn
 from pipelines.shell.refusals import Refusal, refusal_in
 from pipelines.shell.steps import steps_of
 
 _SHORTEST, _LONGEST = 14, 80
-_OPENING = re.compile(r"(?:\S+\s*){0,6}")  # enough words to know an error by, and too few to carry an order
-_LACKS_MODULE = re.compile(r"""no module named '?[\w.]+'?|cannot find (?:module|package) '[\w@][^'\n]*'""")
+_OPENING = lazy.regex(r"(?:\S+\s*){0,6}")  # enough words to know an error by, and too few to carry an order
+_LACKS_MODULE = lazy.regex(r"""no module named '?[\w.]+'?|cannot find (?:module|package) '[\w@][^'\n]*'""")
 # A place in a source file, a stack, or a test runner's verdict: the trouble is in the work at hand.
-_OWN_WORK = re.compile(
+_OWN_WORK = lazy.regex(
     r"\w\.[a-z]{1,6}(?::\d|\(\d+,\d)|\btraceback\b|\bassert|^\W*fail\b|\(fail\)|\b\d+ (?:tests? )?(?:fail|pass)"
     r"|\btests? failed|\bbuild failed|\bfound \d+ (?:error|warning)|\b\d+ (?:error|problem|issue)|^panic:|[✗✖×●]",
     re.MULTILINE,
 )
 # A guessed path, or a wrapper that only passes on an exit code.
-_SAYS_NOTHING = re.compile(
+_SAYS_NOTHING = lazy.regex(
     r"no such file|did not match any|exit(?:ed)? (?:with )?(?:code|status)|task failed|command failed|^warning|^hint"
 )
-_ERROR = re.compile(
+_ERROR = lazy.regex(
     r"error|fatal|denied|refused|cannot|can't|could not|unable|not (?:found|allowed|permitted|supported|installed)"
     r"|invalid|unknown|illegal|missing|unmatched|deprecated|failed|错误|失败|ошибка|не удалось"
 )
-_VARYING = re.compile(r"""(?<!\w)'[^']*'|"[^"]*"|`[^`]*`|‘[^’]*’|(?<!\S)\S*[/\\\d…]\S*|\[?redacted\S*""")
+_VARYING = lazy.regex(r"""(?<!\w)'[^']*'|"[^"]*"|`[^`]*`|‘[^’]*’|(?<!\S)\S*[/\\\d…]\S*|\[?redacted\S*""")
 
 
 def command_of(turn: Turn) -> str:

@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import Literal
 
+from memory_tiered import lazy
 from memory_tiered.transcript import Turn
 from pipelines.promote.walls.signatures import command_of, refusal_of
 from pipelines.shell.refusals import Refusal, option_in
@@ -14,9 +15,9 @@ from pipelines.shell.steps import ShellStep, bare, main_steps, steps_of
 
 Change = Literal["program", "no_program", "option", "no_option", "argument", "quotes", "instead", "after"]
 
-_PLAIN = re.compile(r"[\w@%+=:,./~-]{1,100}", re.ASCII)  # all that a lesson may repeat of a command
-_NAME = re.compile(r"[a-z][a-z_:]{0,19}(?:-[a-z]{1,20})?")
-_SCRIPT = re.compile(r"[\w./-]+\.(?:py|[cm]?[jt]s|sh|rb|php|pl|jar)")
+_PLAIN = lazy.regex(r"[\w@%+=:,./~-]{1,100}", re.ASCII)  # all that a lesson may repeat of a command
+_NAME = lazy.regex(r"[a-z][a-z_:]{0,19}(?:-[a-z]{1,20})?")
+_SCRIPT = lazy.regex(r"[\w./-]+\.(?:py|[cm]?[jt]s|sh|rb|php|pl|jar)")
 _RUNNERS = {"run", "exec", "-m", "npx", "bunx", "npm", "pnpm", "yarn", "make", "just"}
 _ACTIVATORS = {"source", ".", "conda", "nvm"}
 _TYPO = 0.75  # likeness

@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 
+from memory_tiered import lazy
 from memory_tiered.config import Config
 from memory_tiered.transcript import Session
 from pipelines.agents import ANTIGRAVITY_PRODUCTS
@@ -19,8 +20,8 @@ from pipelines.harvest.sources.values import Record, as_record, as_records, as_t
 
 _LOGS = Path(".system_generated", "logs")
 _NAMES = ("transcript_full.jsonl", "transcript.jsonl")  # the second is a shortened twin
-_EXIT_CODE = re.compile(r"exit(?:ed with)? code:? (-?\d{1,10})", re.IGNORECASE)
-_STEP_TIMES = re.compile(r"^(?:Created|Completed) At: .*\n?", re.MULTILINE)
+_EXIT_CODE = lazy.regex(r"exit(?:ed with)? code:? (-?\d{1,10})", re.IGNORECASE)
+_STEP_TIMES = lazy.regex(r"^(?:Created|Completed) At: .*\n?", re.MULTILINE)
 
 
 def transcripts(path: Path, config: Config | None) -> Iterator[Transcript | Problem]:

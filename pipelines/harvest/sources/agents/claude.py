@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from memory_tiered import lazy
 from memory_tiered.config import Config
 from memory_tiered.transcript import Session
 from pipelines.harvest.sources.base import Problem, Transcript, descend, file_transcripts, files_under
@@ -22,9 +23,9 @@ from pipelines.harvest.sources.values import (
     text_parts,
 )
 
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_UUID = lazy.regex(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _TIMESTAMP = re.compile(rb'"timestamp": ?"([^"]{1,40})"')
-_EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\n?")
+_EXIT_CODE = lazy.regex(r"(?:Error: )?Exit code (-?\d{1,10})\n?")
 # The first "type" of a line is the record's own, or that of its attachment or message.
 _TYPE = re.compile(rb'"type":"(\w{1,40})"')
 _RESULT_ID = re.compile(rb'"content":\[\{"tool_use_id":"([\w-]{1,80})","type":"tool_result"')
@@ -62,9 +63,9 @@ _PLAN = "Implement the following plan:"
 _PLAN_ENDINGS = ("\nIf you need specific details from before exiting", "\nIf this plan can be broken down")
 _PLAN_FEEDBACK = "\nUser feedback on this plan:"
 _REFUSAL = "The user doesn't want to"
-_REASON = re.compile(r"the user said:\n|following reason for the rejection: ?")
+_REASON = lazy.regex(r"the user said:\n|following reason for the rejection: ?")
 _AFTER_REASON = "\n\nNote: The user's next message"
-_SLASH_COMMAND = re.compile(r"/[\w:-]{1,60}(?:\s|$)")
+_SLASH_COMMAND = lazy.regex(r"/[\w:-]{1,60}(?:\s|$)")
 
 
 def transcripts(path: Path, config: Config | None) -> Iterator[Transcript | Problem]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
+from memory_tiered import lazy
 from memory_tiered.clock import read_time
 from memory_tiered.config import Config
 from memory_tiered.transcript import Session
@@ -27,7 +28,7 @@ from pipelines.harvest.sources.values import (
 
 _NOISE = re.compile(rb'"type":"(?:event_msg|response_item)","payload":\{"type":"(?:token_count|reasoning)"')
 _BOOKKEEPING = ("compacted", "world_state")
-_REQUEST = re.compile(r"^#{1,2} My request(?: for Codex)?:", re.MULTILINE)
+_REQUEST = lazy.regex(r"^#{1,2} My request(?: for Codex)?:", re.MULTILINE)
 _MACHINE_TEXT = (
     "# AGENTS.md instructions",
     "<heartbeat>",
@@ -36,7 +37,7 @@ _MACHINE_TEXT = (
     "Another language model started to solve this problem",
     "The following is the Codex agent history",
 )
-_AUTOMATION = re.compile(r"Automation: [^\n]{0,300}\nAutomation ID:")
+_AUTOMATION = lazy.regex(r"Automation: [^\n]{0,300}\nAutomation ID:")
 _PLAN = ("PLEASE IMPLEMENT THIS PLAN:", "A previous agent produced the plan below")
 _UNATTENDED = ("automation", "guardian_review", "memory_consolidation", "system")
 

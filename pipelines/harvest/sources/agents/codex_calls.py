@@ -2,16 +2,17 @@
 
 import re
 
+from memory_tiered import lazy
 from pipelines.harvest.sources.draft import Draft, remember
 from pipelines.harvest.sources.values import Record, as_record, as_records, as_text, decoded, first_text, joined, key_of
 
-_EXITED = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})$", re.MULTILINE)
-_RUNNING = re.compile(r"^(?:Process running with session|Script running with cell) ID (\w{1,40})", re.MULTILINE)
+_EXITED = lazy.regex(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})$", re.MULTILINE)
+_RUNNING = lazy.regex(r"^(?:Process running with session|Script running with cell) ID (\w{1,40})", re.MULTILINE)
 _FAILED = ("Script failed", "apply_patch verification failed", "failed in sandbox", "execution error")
 _STRING = r'("(?>[^"\\]|\\.)*+")'
-_SCRIPT_COMMAND = re.compile(rf'\b(?:cmd|command)"?: ?{_STRING}')
-_SCRIPT_TOOL = re.compile(rf'tools\.(\w{{1,100}})\(\{{ ?(?:"?query"?: ?{_STRING})?')
-_PRINTED_RESULT = re.compile(r'\{"(?:chunk_id|exit_code|wall_time_seconds|output)"')
+_SCRIPT_COMMAND = lazy.regex(rf'\b(?:cmd|command)"?: ?{_STRING}')
+_SCRIPT_TOOL = lazy.regex(rf'tools\.(\w{{1,100}})\(\{{ ?(?:"?query"?: ?{_STRING})?')
+_PRINTED_RESULT = lazy.regex(r'\{"(?:chunk_id|exit_code|wall_time_seconds|output)"')
 
 
 class CodexCalls:

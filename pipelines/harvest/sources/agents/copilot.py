@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from memory_tiered import lazy
 from memory_tiered.config import Config
 from memory_tiered.transcript import Session
 from pipelines.harvest.sources.base import Problem, Transcript, descend, file_transcripts, files_under
@@ -18,11 +19,11 @@ _STARTED = re.compile(rb'"startTime": ?"([^"]{1,40})"')
 # These repeat the whole conversation or a result, and are most of the file.
 _NOISE = (b'{"type":"model.', b'{"type":"system.message"', b'{"type":"hook.start"', b'{"type":"session.usage')
 _FAMILIES = ("session.", "assistant.", "tool.", "hook.", "subagent.", "permission.", "skill.", "system.", "model.")
-_SHELL_ENDING = re.compile(r"\n?<(?:shellId: \S{1,80} completed|exited) with exit code (-?\d{1,10})>")
-_COMMAND = re.compile(r"/[\w:-]{1,80}(?:\s+|$)")
+_SHELL_ENDING = lazy.regex(r"\n?<(?:shellId: \S{1,80} completed|exited) with exit code (-?\d{1,10})>")
+_COMMAND = lazy.regex(r"/[\w:-]{1,80}(?:\s+|$)")
 _FROM_HOOKS = "Additional guidance from postToolUse hooks:"  # what follows is in a `hook.end` too
 _SHELLS = ("bash", "powershell")
-_ANSWER = re.compile(r"User (?:responded|selected): ")
+_ANSWER = lazy.regex(r"User (?:responded|selected): ")
 
 
 def transcripts(path: Path, config: Config | None) -> Iterator[Transcript | Problem]:

@@ -7,6 +7,7 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
+from memory_tiered import lazy
 from memory_tiered.config import Config
 from memory_tiered.transcript import Session
 from pipelines.harvest.sources.base import Problem, Transcript, descend, file_transcripts, files_under
@@ -17,7 +18,7 @@ from pipelines.harvest.sources.records import MAX_LINE, Records, json_lines, lin
 from pipelines.harvest.sources.values import Occurrences, Record, as_record, as_records, as_text, joined, key_of
 
 _FOLDER = "agent-transcripts"
-_TIME = re.compile(
+_TIME = lazy.regex(
     r"\w{1,9}, (\w{3})\w{0,6} (\d{1,2}, \d{4}, \d{1,2}:\d\d [AP]M) \(UTC(?:([+-])(\d{1,2})(?::(\d\d))?)?\)"
 )
 _SPEAKERS = {"user:": "user", "assistant:": "assistant", "A:": "assistant"}

@@ -8,6 +8,7 @@ from functools import cache, partial
 from itertools import pairwise
 from pathlib import Path
 
+from memory_tiered import lazy
 from memory_tiered.config import Config
 from memory_tiered.errors import RefusedError
 from memory_tiered.files import read_text
@@ -22,13 +23,13 @@ from pipelines.harvest.sources.values import Record, as_record, as_records, as_t
 _NOTICES = ("info", "warning", "error")
 _MACHINE_TEXT = ("System: ", "This is the Gemini CLI. We are setting up the context")
 _ATTACHED = "--- Content from referenced files ---"
-_EXIT_CODE = re.compile(r"^Exit Code: (-?\d{1,10})$", re.MULTILINE)
-_SHELL_FIELDS = re.compile(
+_EXIT_CODE = lazy.regex(r"^Exit Code: (-?\d{1,10})$", re.MULTILINE)
+_SHELL_FIELDS = lazy.regex(
     r"^(?:(?:Command|Directory|Exit Code|Signal|Background PIDs|Process Group PGID): .*\n?"
     r"|(?:Output|Stdout|Stderr|Error): (?:\((?:none|empty)\)\n?)?)",
     re.MULTILINE,
 )
-_EDITED = re.compile(r'"file(?:_path|Path)": ?("[^"\n]{1,400}")')
+_EDITED = lazy.regex(r'"file(?:_path|Path)": ?("[^"\n]{1,400}")')
 _CHATS_SEARCHED = 20
 
 FolderFinder = Callable[[Path, str], str | None]

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator
@@ -10,6 +9,7 @@ from functools import partial
 from itertools import chain, pairwise
 from pathlib import Path
 
+from memory_tiered import lazy
 from memory_tiered.config import Config
 from memory_tiered.transcript import Session
 from pipelines import hermes_chats
@@ -44,17 +44,17 @@ _MACHINE_TEXT = (
     "You've reached the maximum number of tool-calling iterations",
     "Review the conversation above and",
 )
-_NOTE = re.compile(
+_NOTE = lazy.regex(
     r"\[(?:Note: model was just switched|System note:|Replying to|Triggering message id|Image attached"
     r"|(?:The user|User) (?:sent|attached) )"
 )
 _MOST_NOTES = 20
 _SKILL = "[IMPORTANT: The user has invoked the "
-_SKILL_INSTRUCTION = re.compile(r"instruction alongside the skill invocation: |\nUser instruction: ")
-_AFTER_INSTRUCTION = re.compile(r"\n\n\[(?:Runtime note:|Loaded as part of)")
-_ATTACHED = re.compile(r"\n\n--- (?:Attached Context|Context Warnings) ---")
-_STEERING = re.compile(r"\s*\[OUT-OF-BAND USER MESSAGE[^\]]{0,200}\]")
-_SUMMARY = re.compile(r"\[(?:CONTEXT COMPACTION|CONTEXT SUMMARY\]|PRIOR CONTEXT)")
+_SKILL_INSTRUCTION = lazy.regex(r"instruction alongside the skill invocation: |\nUser instruction: ")
+_AFTER_INSTRUCTION = lazy.regex(r"\n\n\[(?:Runtime note:|Loaded as part of)")
+_ATTACHED = lazy.regex(r"\n\n--- (?:Attached Context|Context Warnings) ---")
+_STEERING = lazy.regex(r"\s*\[OUT-OF-BAND USER MESSAGE[^\]]{0,200}\]")
+_SUMMARY = lazy.regex(r"\[(?:CONTEXT COMPACTION|CONTEXT SUMMARY\]|PRIOR CONTEXT)")
 # Rows that are written in one batch get times a microsecond apart.
 _BATCH_SECONDS = 1e-4
 

@@ -1,9 +1,9 @@
 """pi: a file for each session, whose entries form a tree. OpenClaw writes the same entries."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from memory_tiered import lazy
 from memory_tiered.config import Config
 from memory_tiered.transcript import Session
 from pipelines.harvest.sources.base import Problem, Transcript, descend, file_transcripts, files_under
@@ -12,7 +12,7 @@ from pipelines.harvest.sources.reader import BadRecordError, Reader
 from pipelines.harvest.sources.records import json_lines
 from pipelines.harvest.sources.values import Record, as_record, as_records, as_text, joined, key_of
 
-_EXIT_CODE = re.compile(r"\(?Command exited with code (-?\d{1,10})\)?$")
+_EXIT_CODE = lazy.regex(r"\(?Command exited with code (-?\d{1,10})\)?$")
 
 
 def transcripts(path: Path, config: Config | None) -> Iterator[Transcript | Problem]:

@@ -4,7 +4,6 @@ Only the tables of sessions are read. The same database holds its keys.
 """
 
 import os
-import re
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
@@ -14,6 +13,7 @@ from pathlib import Path
 
 import zstandard
 
+from memory_tiered import lazy
 from memory_tiered.config import Config
 from memory_tiered.transcript import Session
 from pipelines.harvest.sources.agents.openclaw.prompts import Sender, answered_chats, read_prompt
@@ -24,12 +24,12 @@ from pipelines.harvest.sources.records import MAX_LINE, Records, json_lines
 from pipelines.harvest.sources.values import Record, as_record, as_text, decoded, joined
 
 _DATABASE = "openclaw-agent.sqlite"
-_FILE = re.compile(r"([^.]+?)(?:-topic-[^.]+)?\.jsonl(?:\.(?:reset|deleted)\..+)?")
+_FILE = lazy.regex(r"([^.]+?)(?:-topic-[^.]+)?\.jsonl(?:\.(?:reset|deleted)\..+)?")
 _MARKS = ("chat_type", "spawned_by", "plugin_owner_id", "hook_external_content_source")
 # A key is like "agent:main:telegram:group:-100500".
-_UNWANTED_KEY = re.compile(r"(?:^|:)(?:group|channel|room|cron|hook|subagent|acp|heartbeat|dreaming[^:]*)(?::|$)")
-_OWN_WORKSPACE = re.compile(r"[/\\](?:\.openclaw[^/\\]*[/\\]workspace[^/\\]*|clawd)[/\\]?$")
-_DIRECTIVE = re.compile(r"\[\[ ?(?:reply_to|audio_as_voice)[^\]\n]{0,80}\]\]|</?final>|\b(?:NO_REPLY|HEARTBEAT_OK)\s*$")
+_UNWANTED_KEY = lazy.regex(r"(?:^|:)(?:group|channel|room|cron|hook|subagent|acp|heartbeat|dreaming[^:]*)(?::|$)")
+_OWN_WORKSPACE = lazy.regex(r"[/\\](?:\.openclaw[^/\\]*[/\\]workspace[^/\\]*|clawd)[/\\]?$")
+_DIRECTIVE = lazy.regex(r"\[\[ ?(?:reply_to|audio_as_voice)[^\]\n]{0,80}\]\]|</?final>|\b(?:NO_REPLY|HEARTBEAT_OK)\s*$")
 
 
 def transcripts(path: Path, config: Config | None) -> Iterator[Transcript | Problem]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from memory_tiered import lazy
 from pipelines.harvest.sources.injected import own_words
 from pipelines.harvest.sources.values import Record, as_record, as_text, decoded, joined, key_of
 
@@ -15,15 +16,15 @@ _MACHINE_TEXT = (
 )
 _NOT_TYPED = ("<<<EXTERNAL_UNTRUSTED_CONTENT", "<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>")
 # Older versions wrote what they knew of a message in front of it.
-_BLOCK = re.compile(r"([^\n]{1,80}(?:\(untrusted[^\n)]{0,60}\):|⟦openclaw:ctx⟧))\n```json\n(.*?)\n```\s*", re.DOTALL)
-_NOTICE = re.compile(r"(?:System(?: \(untrusted\))?: |\[media attached|To send an image back)[^\n]*\s*")
-_TIME = re.compile(r"\[[A-Za-z]{3} \d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]{0,40}\] *")
-_ENVELOPE = re.compile(
+_BLOCK = lazy.regex(r"([^\n]{1,80}(?:\(untrusted[^\n)]{0,60}\):|⟦openclaw:ctx⟧))\n```json\n(.*?)\n```\s*", re.DOTALL)
+_NOTICE = lazy.regex(r"(?:System(?: \(untrusted\))?: |\[media attached|To send an image back)[^\n]*\s*")
+_TIME = lazy.regex(r"\[[A-Za-z]{3} \d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]{0,40}\] *")
+_ENVELOPE = lazy.regex(
     r"\[([A-Za-z]{2,20}) ([^\]\n]{1,200}?) (?:\+\d{1,9}[smhd] )?(?:\w{3} )?" r"\d{4}-\d\d-\d\d[ T][^\]\n]{1,40}\] *"
 )
-_AFTERWORD = re.compile(r"\n+(?:\[message_id: |\[Replying to |Untrusted context \(metadata)")
+_AFTERWORD = lazy.regex(r"\n+(?:\[message_id: |\[Replying to |Untrusted context \(metadata)")
 _OWN_CLIENTS = ("openclaw-control-ui", "openclaw-tui", "gateway-client", "webchat-ui", "cli")
-_DELIVERY = re.compile(r"(\w{1,40})-final:agent:.{1,300}:(-?\d{1,20}):\d{1,20}:\d{1,9}")
+_DELIVERY = lazy.regex(r"(\w{1,40})-final:agent:.{1,300}:(-?\d{1,20}):\d{1,20}:\d{1,9}")
 
 Sender = tuple[str, str]  # a channel, and an id there
 

@@ -3,16 +3,16 @@
 It copies the sessions of version 1 with their times and the ids of their calls, so both shapes give the same keys.
 """
 
-import re
 import sqlite3
 from collections.abc import Iterator
 
+from memory_tiered import lazy
 from pipelines.agents import OPENCODE_2_SESSIONS
 from pipelines.harvest.sources.database import bounded, has_table, rows
 from pipelines.harvest.sources.values import Record, as_record, as_records, as_text, decoded, joined, text_parts
 
-_LOST_FILE = re.compile(r"(?:\n\n)?\[Attachment unavailable after migration: [^\n]{0,1000}\]")
-_SHELL_NOTE = re.compile(r"Exited with code -?\d+|\(no output\)")
+_LOST_FILE = lazy.regex(r"(?:\n\n)?\[Attachment unavailable after migration: [^\n]{0,1000}\]")
+_SHELL_NOTE = lazy.regex(r"Exited with code -?\d+|\(no output\)")
 
 
 def sessions(connection: sqlite3.Connection) -> Iterator[Record]:
