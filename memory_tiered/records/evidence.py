@@ -43,6 +43,19 @@ def quotes(store: Store, entry_id: str, *, outdated: bool = False) -> list[Quote
     return [Quote(**row) for row in rows]
 
 
+def said_since(store: Store, time: str) -> dict[str, list[tuple[str, str]]]:
+    """By lesson, the session and the time of each turn of the person's that it cites from then on, oldest first."""
+    rows = store.conn.execute(
+        "SELECT v.entry, t.entry, t.time FROM turns t JOIN evidence v ON v.turn = t.id"
+        " WHERE t.role = 'user' AND t.time >= ? AND v.outdated IS NULL ORDER BY t.time, t.n",
+        (time,),
+    )
+    said: dict[str, list[tuple[str, str]]] = {}
+    for lesson, session, when in rows:
+        said.setdefault(lesson, []).append((session, when))
+    return said
+
+
 def voices(store: Store, entry_id: str) -> list[str]:
     """One name for each independent session under an entry."""
     return [row[0] for row in store.conn.execute(f"SELECT DISTINCT s.voice {_TURNS_UNDER}", (entry_id,))]

@@ -99,6 +99,10 @@ def every(store: Store) -> list[StoredSession]:
     return _select(store)
 
 
+def headless_voices(store: Store) -> dict[str, str]:
+    return dict(store.conn.execute("SELECT entry, voice FROM sessions WHERE headless").fetchall())
+
+
 def count(store: Store) -> int:
     return int(store.conn.execute("SELECT count(*) FROM sessions").fetchone()[0])
 

@@ -12,6 +12,8 @@ from memory_tiered.text.likeness import Likeness
 from memory_tiered.text.related import Related
 from memory_tiered.text.statements import subjects
 
+_KNOWLEDGE = f"tier != 'L1' AND kind != 'draft' AND {entries.NO_NOTE} AND {entries.HOLDS}"
+
 
 @dataclass(frozen=True)
 class Pair:
@@ -22,7 +24,14 @@ class Pair:
 
 def knowledge(store: Store) -> list[Entry]:
     """The current lessons and principles, sealed ones included. A draft theme only lists lessons."""
-    return entries.select(store, f"tier != 'L1' AND kind != 'draft' AND {entries.HOLDS}", {"day": store.today()})
+    return entries.select(store, _KNOWLEDGE, {"day": store.today()})
+
+
+def foremost(store: Store, limit: int) -> list[Entry]:
+    """Of those, the pinned and then the newest, in rising order."""
+    chosen = f"SELECT id FROM entries WHERE {_KNOWLEDGE} ORDER BY pinned DESC, date DESC, number DESC, tier DESC"
+    found = entries.select(store, f"id IN ({chosen} LIMIT :limit)", {"day": store.today(), "limit": limit})
+    return sorted(found, key=lambda entry: (entry.pinned, entry.date, entry.number))
 
 
 def meet(entry: Entry, project: str | None, sealed: bool) -> bool:

@@ -1,10 +1,12 @@
 """Verified copies of the store, and how long each is kept."""
 
+import hashlib
 import re
 import sqlite3
 import time
 from contextlib import closing, suppress
 from datetime import date
+from fnmatch import fnmatchcase
 from itertools import groupby
 from pathlib import Path
 
@@ -17,6 +19,8 @@ _DAYS_KEPT = 7
 _MONTHS_KEPT = 3
 _SPECIAL_KEPT = 3  # made by hand, before a migration, or before a restore
 _ABANDONED_SECONDS = 3600
+_IN_THE_QUEUE = ("entries", "versions", "turns", "evidence", "supports", "changes")
+_MADE_AGAIN = ("index_*", "vault_files", "vault_links", "wordings", "*vectors", "stage_runs", "state", "sqlite_*")
 
 
 def existing(config: Config, today: str | None = None) -> list[Path]:
@@ -75,6 +79,16 @@ def copy_to(conn: sqlite3.Connection, target: Path) -> Path:
         return partial.replace(target)
     finally:
         remove(partial)
+
+
+def side_tables_stamp(conn: sqlite3.Connection) -> str:
+    """It differs whenever something worth a backup has changed that the queue of changed entries does not show."""
+    digest = hashlib.sha256()
+    for (table,) in conn.execute("SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY 1").fetchall():
+        if not any(fnmatchcase(table, pattern) for pattern in (*_IN_THE_QUEUE, *_MADE_AGAIN)):
+            for row in conn.execute(f'SELECT * FROM "{table}"'):
+                digest.update(ascii((table, *row)).encode())
+    return digest.hexdigest()
 
 
 def read_only(file: Path) -> sqlite3.Connection:

@@ -8,6 +8,7 @@ from datetime import datetime
 from pathlib import Path
 
 from memory_tiered import opening
+from memory_tiered.clock import days_between
 from memory_tiered.config import Config
 from memory_tiered.errors import RefusedError, StoreError
 from memory_tiered.forget import forgetting, lost, owed
@@ -18,7 +19,8 @@ from memory_tiered.storage.store import Store
 
 # These describe the world outside the store as it is now, so they are not rolled back with it.
 _CARRIED_TABLES = ("counters", "id_ranges", "vault_files", "vault_links", "vault_inbox")
-_BACKED_UP = "backup.day"
+_BACKED_UP, _SIDE_TABLES = "backup.day", "backup.stamp"
+_RENEWED_AFTER_DAYS = 7
 _UNSEEN_IDS = 1000  # left out in each tier, when neither the store nor the vault tells how many were given out
 
 
@@ -41,11 +43,15 @@ class Shown:
 
 
 def back_up(store: Store, report: Report) -> None:
-    """One backup a day, made again only if entries have changed since."""
+    """One backup a day, made again only if entries have changed since. A store that stays as it is gets one a week."""
     changed, position = store.changes_for("backup")
     # A file with today's name may be from an earlier night, when the clock was ahead.
-    is_done = store.state(_BACKED_UP) == store.today() and backups.path_for(store.config, store.today()).exists()
-    if not position or (is_done and not changed):
+    day = store.state(_BACKED_UP) or ""
+    age = days_between(day, store.today()) if day and backups.path_for(store.config, day).exists() else -1
+    if not position or (age == 0 and not changed):
+        return
+    stamp = backups.side_tables_stamp(store.conn)
+    if 0 < age < _RENEWED_AFTER_DAYS and not changed and stamp == store.state(_SIDE_TABLES):
         return
     report.counts["backups made"] += 1
     if not store.dry_run:
@@ -53,6 +59,7 @@ def back_up(store: Store, report: Report) -> None:
         with store.write():
             store.drained("backup", position)
             store.set_state(_BACKED_UP, store.today())
+            store.set_state(_SIDE_TABLES, stamp)
         report.counts["old backups removed"] += backups.rotate(store.config, store.today())
 
 

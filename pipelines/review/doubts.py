@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from memory_tiered.clock import days_between
 from memory_tiered.records import entries, holds, primer, runs, sessions, usage
 from memory_tiered.records.entries import Entry
-from memory_tiered.review import pairs, questions
+from memory_tiered.review import questions
+from memory_tiered.review.pairs import Pair
 from memory_tiered.review.questions import Doubt
 from memory_tiered.storage.store import Store
 from memory_tiered.transcript import Turn
@@ -16,8 +17,8 @@ from pipelines.review.spoken import MONTH, is_exception, month_ago
 _FADED = 0.5  # strength
 
 
-def about_pairs(known: Sequence[Entry]) -> Iterator[Doubt]:
-    for pair in pairs.related(known):
+def about_pairs(related: Iterable[Pair]) -> Iterator[Doubt]:
+    for pair in related:
         older, newer, score = pair.older, pair.newer, pair.likeness.score
         if pair.likeness.relation != "conflict":
             yield Doubt("same", older, newer, priority=0.5 + score / 10)
@@ -49,10 +50,9 @@ def about_entries(store: Store, known: Sequence[Entry], idle: Collection[str]) -
 
 def about_claims(store: Store, known: Sequence[Entry]) -> Iterator[Doubt]:
     """Wishes that only an agent vouches for. Today's may yet be borne out by their session's transcript."""
-    admitted = primer.admitted(store)
     for entry in known:
         is_claim = entry.actor == "agent" and entry.origin == "said" and entry.kind in ("rule", "preference")
-        if is_claim and entry.id not in admitted and entry.date < store.today():
+        if is_claim and entry.date < store.today() and not primer.admits(store, entry.id):
             yield Doubt("claimed", entry, priority=0.42)
 
 
@@ -69,7 +69,9 @@ def _is_fully_covered(store: Store) -> bool:
 
 def idle_projects(store: Store, known: Sequence[Entry]) -> dict[str, str]:
     """Projects that nobody has worked in or named for a month, each with its last day."""
-    last_days = {project: usage.last_active(store, project) for project in {each.project for each in known} if project}
+    newest = {entry.project: entry.date for entry in sorted(known, key=lambda entry: entry.date)}
+    unsure = (project for project, day in newest.items() if project and days_between(day, store.today()) > MONTH)
+    last_days = {project: usage.last_active(store, project) for project in unsure}
     quiet = {project: last for project, last in sorted(last_days.items()) if days_between(last, store.today()) > MONTH}
     said = sessions.said_since(store, month_ago(store)) if quiet else []
     return {project: last for project, last in quiet.items() if not _is_mentioned(project, said)}

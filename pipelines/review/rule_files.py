@@ -10,13 +10,13 @@ from memory_tiered.files import read_text
 from memory_tiered.records import projects
 from memory_tiered.records.entries import Entry
 from memory_tiered.report import Report
-from memory_tiered.review import pairs
 from memory_tiered.review.questions import Doubt
 from memory_tiered.storage.store import Store
 from memory_tiered.text import likeness
 from memory_tiered.text.related import Related
 from memory_tiered.text.statements import subjects
 from pipelines.agents import home_of
+from pipelines.review.comparing import Comparisons
 from pipelines.review.spoken import is_exception
 from pipelines.rule_files import rule_files, statements
 
@@ -51,15 +51,12 @@ def _shown(path: Path, env: Mapping[str, str]) -> str:
     return f"~/{path.relative_to(home).as_posix()}" if path.is_relative_to(home) else str(path)
 
 
-def disagreements(known: Sequence[Entry], rules: Sequence[Rule]) -> Iterator[Doubt]:
-    if not rules:
-        return
-    lessons = Related({entry: entry.text for entry in known}, subjects)
+def disagreements(compared: Comparisons, rules: Sequence[Rule]) -> Iterator[Doubt]:
     earlier = Related[Rule]({}, subjects)
     for rule in rules:
         shown = {"file": rule.file, "text": rule.text}
-        for entry in lessons.close_to(rule.text):
-            if pairs.meet(entry, rule.project, rule.sealed) and _clash(rule, entry):
+        for entry in map(compared.known.__getitem__, compared.like(rule.text, rule.project, rule.sealed)):
+            if _clash(rule, entry):
                 yield Doubt("file_conflict", entry, project=rule.project, detail=shown, priority=0.8)
         for other in earlier.close_to(rule.text):
             if other.file != rule.file and other.project in (None, rule.project) and _clash(rule, other):

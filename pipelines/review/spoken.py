@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cache, partial
@@ -18,9 +18,9 @@ from memory_tiered.review import pairs
 from memory_tiered.review.questions import Doubt
 from memory_tiered.storage.store import Store
 from memory_tiered.text import guard, likeness
-from memory_tiered.text.related import Related
-from memory_tiered.text.statements import subjects
+from memory_tiered.text.likeness import Likeness
 from memory_tiered.transcript import Turn
+from pipelines.review.comparing import Comparisons
 
 MONTH = 30  # days
 _TURNS_READ = 3000
@@ -96,31 +96,31 @@ def _states(sentence: Sentence) -> bool:
     return not sentence.asks or (bool(_TAG_QUESTION.search(sentence.gist)) and not sentence.has(Cue.QUESTION))
 
 
-def about_lessons(store: Store, known: Sequence[Entry], said: Sequence[Saying]) -> Iterator[Doubt]:
-    lessons = {entry.id: entry for entry in known}
-    index = Related({entry.id: entry.text for entry in known}, subjects)
+def about_lessons(store: Store, compared: Comparisons, said: Sequence[Saying]) -> Iterator[Doubt]:
+    lessons = compared.known
     recalled = usage.recalled_before_turns(store, month_ago(store), _TURNS_AFTER_RECALL)
     agreed: defaultdict[str, list[Turn]] = defaultdict(list)
     disputed: dict[str, Doubt] = {}
     for saying in said:
         in_mind = [each for each in recalled.get(saying.turn.id, ()) if each in lessons]
-        for entry in (lessons[each] for each in dict.fromkeys([*in_mind, *index.close_to(saying.text)])):
+        like = compared.like(saying.text, saying.project, saying.sealed)
+        for entry in (lessons[each] for each in dict.fromkeys([*in_mind, *like])):
             if not pairs.meet(entry, saying.project, saying.sealed):
                 continue
-            if doubt := _dispute(store, entry, saying, entry.id in in_mind):
+            found = like.get(entry.id) or likeness.compare(saying.text, entry.text)
+            if doubt := _dispute(store, entry, saying, found, entry.id in in_mind):
                 disputed.setdefault(entry.id, doubt)
-            elif likeness.compare(saying.text, entry.text).relation in ("same", "similar"):
+            elif found.relation in ("same", "similar"):
                 agreed[entry.id].append(saying.turn)
                 disputed.pop(entry.id, None)  # the person has come back to it
     yield from disputed.values()
-    yield from _pins(store, known, agreed)
+    yield from _pins(store, lessons.values(), agreed)
 
 
-def _dispute(store: Store, entry: Entry, saying: Saying, was_recalled: bool) -> Doubt | None:
+def _dispute(store: Store, entry: Entry, saying: Saying, found: Likeness, was_recalled: bool) -> Doubt | None:
     text, turn = saying.text, saying.turn
     if local_day(turn.time) < entry.date or turn.time <= (entry.confirmed or "") or saying.sentence.has(Cue.MOMENT):
         return None
-    found = likeness.compare(text, entry.text)
     corrects = was_recalled and saying.objects and found.score >= _ON_TOPIC and found.relation == "unrelated"
     contradicts = found.relation == "conflict" and (entry.project or not is_exception(text, saying.project))
     if not (corrects or contradicts) or turn.time < usage.last_vouched(store, entry):
@@ -135,15 +135,15 @@ def _dispute(store: Store, entry: Entry, saying: Saying, was_recalled: bool) -> 
     return Doubt(kind, entry, turn=turn.id, detail={"text": saying.sentence.citation.quote}, priority=priority)
 
 
-def _pins(store: Store, known: Sequence[Entry], agreed: dict[str, list[Turn]]) -> Iterator[Doubt]:
+def _pins(store: Store, known: Iterable[Entry], agreed: dict[str, list[Turn]]) -> Iterator[Doubt]:
     since = month_ago(store)
-    voices = {each.entry: each.voice for each in sessions.every(store) if each.headless}
+    voices, cited = sessions.headless_voices(store), evidence.said_since(store, since)
     said_again = usage.said_again(store, since)
     for entry in known:
         if entry.pinned or entry.tier != "L2" or not (entry.sources or entry.id in agreed):
             continue
         times = [(turn.entry, turn.time) for turn in agreed.get(entry.id, ())]
-        times += [(quote.session, quote.time) for quote in evidence.quotes(store, entry.id) if quote.role == "user"]
+        times += cited.get(entry.id, ())
         # Reruns of one headless prompt count once.
         days = {voices.get(session, time): local_day(time) for session, time in times if time >= since}
         if entry.id in said_again or len(set(days.values())) >= _DAYS_FOR_PIN:

@@ -10,6 +10,7 @@ from memory_tiered.review.kinds import KINDS
 from memory_tiered.review.questions import Doubt
 from memory_tiered.storage.store import Store
 from pipelines.review import doubts, rule_files, spoken, unsure
+from pipelines.review.comparing import Comparisons
 
 # Other stages file these kinds too, so one that the review does not find is not withdrawn.
 _SHARED_KINDS = ("conflict", "edit_clash")
@@ -28,22 +29,24 @@ _MOST_OF_KIND = {
 
 
 def review(store: Store, report: Report) -> None:
-    known = sorted(pairs.knowledge(store), key=lambda entry: (entry.pinned, entry.date, entry.number))[-_REVIEWED:]
+    known = pairs.foremost(store, _REVIEWED)
+    compared = Comparisons(store, known)
     turns = spoken.recent_turns(store)
     said = spoken.sayings(store, turns)
     idle = doubts.idle_projects(store, known)
     found = [
-        *doubts.about_pairs(known),
+        *doubts.about_pairs(compared.pairs()),
         *doubts.about_entries(store, known, idle),
         *doubts.about_claims(store, known),
         *doubts.about_risks(store, known),
         *doubts.about_projects(store, known, idle),
-        *spoken.about_lessons(store, known, said),
+        *spoken.about_lessons(store, compared, said),
         *spoken.about_person(store, said),
         *unsure.possible_rules(store, turns),
-        *rule_files.disagreements(known, rule_files.read_rules(store, os.environ, report)),
+        *rule_files.disagreements(compared, rule_files.read_rules(store, os.environ, report)),
     ]
     with store.write():
+        compared.keep()
         questions.renew(store)
         chosen = _choose(store, found)
         own_kinds = KINDS.keys() - set(_SHARED_KINDS)

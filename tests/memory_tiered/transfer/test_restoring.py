@@ -6,6 +6,7 @@ from unittest.mock import ANY
 import pytest
 
 from memory_tiered.config import load_config
+from memory_tiered.records import vault
 from memory_tiered.report import Report
 from memory_tiered.storage import backups
 from memory_tiered.transfer import restoring
@@ -20,10 +21,30 @@ def test_nightly_backups_are_rotated(world, store):
     world.add("Use tabs in Go files")
     for days in range(0, 150, 5):
         store.clock = lambda days=days: datetime(2026, 1, 1, 12).astimezone() + timedelta(days=days)
+        world.change("L2-1", f"Indent Go files by {days}")
         restoring.back_up(store, Report("backup"))
     kept = [date.fromisoformat(file.stem[-10:]) for file in backups.existing(store.config)]
     assert [day.month for day in kept] == [3, 4, 4, 5, 5, 5, 5, 5, 5]
     assert restoring.inspect(backups.existing(store.config)[0]) == {"L2": 1}
+
+
+@pytest.mark.parametrize(
+    ("days", "event", "made"),
+    [
+        (1, lambda world: None, 0),
+        (7, lambda world: None, 1),
+        (1, lambda world: world.end("L2-1"), 1),
+        (1, lambda world: vault.save_own_part(world.store, "home", vault.OwnPart("Ask Dana.")), 1),
+        (1, lambda world: backups.existing(world.store.config)[0].unlink(), 1),
+    ],
+)
+def test_a_store_is_copied_again_when_it_has_changed_or_after_a_week(world, days, event, made):
+    world.move_to("2026-03-02")
+    world.add("Use tabs in Go files")
+    world.night("age", "review", "sync", "backup")
+    world.move_to(f"2026-03-0{2 + days}")
+    event(world)
+    assert world.night("age", "review", "sync", "backup")["backup"].counts["backups made"] == made
 
 
 def test_a_backup_that_was_killed_is_cleared_away_but_not_one_in_progress(world, store):

@@ -6,3 +6,8 @@ CREATE INDEX sessions_by_end ON sessions (ended);
 
 DROP INDEX entries_by_project;
 CREATE INDEX entries_by_project ON entries (project, date);
+
+-- What the review has compared is keyed by hashes of the person's sentences, and none may outlive a `forget`.
+CREATE TRIGGER compared_before_forgetting AFTER INSERT ON forgotten BEGIN
+    DELETE FROM state WHERE name = 'review.compared';
+END;
