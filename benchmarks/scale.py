@@ -20,14 +20,14 @@ PRINCIPLES, PROJECTS, TURNS = 50, 20, 4
 REPEATS = 5
 # What the person said keeps its strength, and the rest fades.
 _SORTS = (("rule", "said"), ("fix", "observed"), ("fact", "observed"))
-# A whole night, as it runs so many days from now.
-_NIGHT = """
+# A command, as it runs so many days from now.
+_LATER = """
 import datetime, sys
 from memory_tiered import clock
 now, days = clock.now, datetime.timedelta(days=int(sys.argv[1]))
 clock.now = lambda: now() + days
 from memory_app.cli import main
-sys.argv[1:] = ["run"]
+del sys.argv[1]
 main()
 """
 _COST = """
@@ -62,21 +62,26 @@ class Life:
     """A memory that has grown over a year, and the days that follow. Its transcripts are still on the disk."""
 
     def __init__(self, home: Home, words: list[str], lessons: int) -> None:
-        self.home, self.day, self.sessions = home, 0, 0
+        self.home, self.sessions = home, 0
+        self.day = -15 if datetime.now().month == 12 else 0  # the first night of a year renders every note again
         self._said = cycle(made_up_entries(words, lessons * TURNS // 10 + 100))
         for number in range(lessons // 10):
             self.write_session(days_ago=365 * (1 - number * 10 / lessons))
-        self.harvest = self.cost(BIN / "memory-tiered", "harvest")
+        self.harvest = self.stage("harvest")
         with opening.for_writing(load_config(home.memory)) as store:
+            store.clock = self.now
             add_knowledge(store, made_up_entries(words, lessons + PRINCIPLES), lessons, _SORTS)
         self.first_night = self.night()
+
+    def now(self) -> datetime:
+        return datetime.now(UTC) + timedelta(days=self.day)
 
     def write_session(self, days_ago: float) -> None:
         self.sessions += 1
         name, project = str(uuid.UUID(int=self.sessions)), f"project-{self.sessions % PROJECTS}"
         folder = self.home.path / project
         (folder / ".git").mkdir(parents=True, exist_ok=True)
-        start = datetime.now(UTC) + timedelta(days=self.day - days_ago)
+        start = self.now() - timedelta(days=days_ago)
         records = (
             {"type": role, "uuid": f"{name}-{n}", "sessionId": name, "cwd": str(folder)}
             | {"timestamp": to_time(start + timedelta(minutes=n)), "message": {"role": role, "content": text}}
@@ -87,8 +92,11 @@ class Life:
     def cost(self, *command: str | Path) -> Cost:
         return Cost(*map(float, self.home.run(sys.executable, "-c", _COST, *command).split()))
 
+    def stage(self, name: str) -> Cost:
+        return self.cost(sys.executable, "-c", _LATER, str(self.day), name)
+
     def night(self) -> Cost:
-        return self.cost(sys.executable, "-c", _NIGHT, str(self.day))
+        return self.stage("run")
 
     def next_night(self) -> Cost:
         self.day += 1

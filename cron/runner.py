@@ -50,7 +50,7 @@ def run_stages(store: Store, stages: Sequence[Stage], watch: Watcher = nullconte
     try:
         return [report for slot, group in _by_slot(stages).items() for report in _run_slot(store, slot, group, watch)]
     finally:
-        store.night = None
+        store.night, store.has_read_vault = None, False
 
 
 def due_stages(store: Store, stages: Sequence[Stage]) -> list[Stage]:

@@ -49,7 +49,8 @@ def read_edits(store: Store, report: Report) -> None:
 def sync(store: Store, report: Report, *, only_if_edited: bool = False, whole: bool = True) -> None:
     """Take in hand edits, and then write the pages that show something new.
 
-    Without `whole`, the folder is looked through only if one of those pages is not as we left it.
+    Without `whole`, or later in a night that found no edit, the folder is looked through only if one of those pages
+    is not as we left it.
     """
     config = store.config
     if not is_mounted(config):
@@ -63,7 +64,7 @@ def sync(store: Store, report: Report, *, only_if_edited: bool = False, whole: b
         raise VaultError(f"{config.vault} is a file. Set `vault:` in {config.file} to a folder.")
     with _one_at_a_time(store), _naming_no_note(config):
         run = _Sync(store, report)
-        if not whole and run.touch_up():
+        if (store.has_read_vault or not whole) and run.touch_up():
             return
         run.survey()
         if run.folder.other_store and not run.folder.files:
@@ -141,7 +142,7 @@ def _one_at_a_time(store: Store) -> Iterator[None]:
 def _status(store: Store) -> str:
     """It differs when Home or Review has news, though no entry has changed."""
     news = last_night(store), unread(store), exposure.kinds(store), out_of_step(store)
-    return hashed(repr(news), *(str(each.id) for each in questions.waiting(store)))
+    return hashed(repr(news), repr(questions.waiting_ids(store)))
 
 
 def _showing(catalog: Catalog, changed: Sequence[str]) -> set[str]:
@@ -186,7 +187,10 @@ class _Sync:
         return not self.written.get(page) and (kind_of(page) == "entry" or not catalog.exists(page))
 
     def survey(self) -> None:
-        self.folder.survey(self.written.places(), cut_short=self.is_unsure)
+        folder = self.folder.survey(self.written.places(), cut_short=self.is_unsure)
+        self.store.has_read_vault = bool(self.store.night) and not (
+            folder.touched or folder.missing or folder.leftovers
+        )
 
     def take_edits(self) -> bool:
         """Returns whether a note was edited. It must then be written at once, so that the next edit builds on it."""

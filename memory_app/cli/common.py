@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 import click
@@ -111,6 +111,15 @@ def print_json(value: object) -> None:
     click.echo(json.dumps(value, ensure_ascii=False, indent=2))
 
 
+def print_json_list(values: Iterable[object]) -> None:
+    """What `print_json` would print for the list, without holding it."""
+    before = "["
+    for value in values:
+        click.echo(before + json.dumps([value], ensure_ascii=False, indent=2)[1:-2], nl=False)
+        before = ","
+    click.echo("[]" if before == "[" else "\n]")
+
+
 def print_table(rows: Sequence[Sequence[object]]) -> None:
     widths = [max(columns(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
     for row in rows:
@@ -120,6 +129,8 @@ def print_table(rows: Sequence[Sequence[object]]) -> None:
 
 def columns(text: str) -> int:
     """A Chinese character takes two columns of a terminal."""
+    if text.isascii():
+        return len(text)
     return len(text) + sum(unicodedata.east_asian_width(character) in "WF" for character in text)
 
 

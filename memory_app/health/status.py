@@ -82,7 +82,7 @@ def _backlog(store: Store) -> dict[str, int]:
         "sessions_to_promote": len(sessions.awaiting_extraction(store)),
         "sessions_awaiting_model": sessions.count_awaiting_model(store),
         "proposals_to_merge": len(pending.proposals(store, "new")),
-        "questions": len(questions.waiting(store)),
+        "questions": len(questions.waiting_ids(store)),
     }
 
 

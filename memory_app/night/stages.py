@@ -1,7 +1,5 @@
 """The stages of the night, in their one order."""
 
-from functools import partial
-
 from cron.runner import Stage
 from memory_app.hook.keeping import keep_given
 from memory_app.refresh import sync
@@ -39,7 +37,7 @@ STAGES = (
     Stage("sync", sync, slot="sync"),
     Stage("distill", distill, slot="distill"),
     Stage("review", review, slot="distill"),
-    Stage("sync", partial(sync, whole=False), slot="distill"),
+    Stage("sync", sync, slot="distill"),
     Stage("backup", back_up, slot="distill"),
 )
 

@@ -51,6 +51,7 @@ def _decay(store: Store) -> int:
     rows = store.conn.execute(
         "SELECT id, strength, pinned OR origin = 'said', evidence_count, max(date, coalesce(confirmed, ''))"
         f" FROM entries WHERE tier != 'L1' AND status = 'current' AND {entries.NO_NOTE}"
+        " AND NOT ((pinned OR origin = 'said') AND strength = 1)"
     )
     today, changes = store.today(), []
     for entry_id, before, is_lasting, sessions, confirmed in rows:

@@ -1,5 +1,6 @@
 """Picking out current entries by what they are, where they came from and whether they were used."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from memory_tiered.lookup.showing import project_meant
@@ -9,8 +10,8 @@ from memory_tiered.storage.store import Store
 
 # The night gives a lesson no agent of its own. It has those of the sessions that it cites.
 _TAUGHT_BY = """
-    SELECT DISTINCT v.entry, s.agent FROM evidence v JOIN turns t ON t.id = v.turn JOIN sessions s ON s.entry = t.entry
-    WHERE v.outdated IS NULL ORDER BY 2
+    SELECT DISTINCT s.agent FROM evidence v JOIN turns t ON t.id = v.turn JOIN sessions s ON s.entry = t.entry
+    WHERE v.entry = ? AND v.outdated IS NULL ORDER BY 1
 """
 
 
@@ -35,17 +36,20 @@ class Picked:
     uses: int  # the sessions that were given it or found it, and the times that it was said to have helped
 
 
-def pick(store: Store, wanted: Wanted) -> list[Picked]:
+def pick(store: Store, wanted: Wanted) -> Iterator[Picked]:
     project, used = project_meant(store, wanted.project), usage.last_used(store)
-    taught: dict[str, tuple[str, ...]] = {}
-    for entry_id, agent in store.conn.execute(_TAUGHT_BY):
-        taught[entry_id] = (*taught.get(entry_id, ()), agent)
     every = (
-        Picked(entry, (entry.agent,) if entry.agent else taught.get(entry.id, ()), used.get(entry.id, (0, ""))[0])
-        for entry in entries.current(store, wanted.tier, inside=store.here())
+        Picked(entry, _agents(store, entry), used.get(entry.id, (0, ""))[0])
+        for entry in entries.each_current(store, wanted.tier, inside=store.here())
         if project is None or (entry.project or "").casefold() == project.casefold()
     )
-    return [each for each in every if _fits(each, wanted)]
+    return (each for each in every if _fits(each, wanted))
+
+
+def _agents(store: Store, entry: Entry) -> tuple[str, ...]:
+    if entry.agent or not entry.sources:
+        return (entry.agent,) if entry.agent else ()
+    return tuple(row[0] for row in store.conn.execute(_TAUGHT_BY, (entry.id,)))
 
 
 def _fits(picked: Picked, wanted: Wanted) -> bool:

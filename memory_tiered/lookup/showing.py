@@ -1,6 +1,6 @@
 """Searching, and entries in the JSON form that the command line, the MCP server and the API share."""
 
-from dataclasses import fields
+from dataclasses import asdict, fields
 from typing import Any
 
 from memory_query import records
@@ -48,5 +48,5 @@ def history(store: Store, typed_id: str) -> list[Record]:
     from memory_tiered import api_types  # slow to import, and every edit imports this module
 
     entry = entries.look_up(store, typed_id, follow=False)
-    versions = (vars(each) | {"id": entry.id} for each in entries.history(store, entry.id))
+    versions = (asdict(each) | {"id": entry.id} for each in entries.history(store, entry.id))
     return [{field.name: values[field.name] for field in fields(api_types.Version)} for values in versions]

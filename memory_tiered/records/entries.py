@@ -3,7 +3,7 @@
 import json
 import re
 import sqlite3
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Literal, get_args
 
@@ -17,6 +17,7 @@ LESSON_KINDS: tuple[str, ...] = get_args(LessonKind)
 NOTE = "note"  # the kind of an L2 entry that follows one of the person's own notes. Its title is that note's name
 NO_NOTE = f"kind != '{NOTE}'"
 HOLDS = "status = 'current' AND coalesce(expires > :day, 1)"
+_READ_AT_ONCE = 500
 ORIGINS = ("said", "observed", "inferred", "imported")
 
 # `extract` is the night without a model, and `agent` an agent that saves or edits through a tool.
@@ -30,7 +31,7 @@ Action = Literal[
 BY_THE_CALENDAR = ("expire", "resume")  # these follow from a date that was given, and are nobody's conclusion
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Content:
     """The part of an entry that has versions."""
 
@@ -55,7 +56,7 @@ class Content:
 CONTENT_FIELDS = tuple(field.name for field in fields(Content))
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Entry(Content):
     id: str
     key: str
@@ -103,11 +104,13 @@ def content_of(source: Content) -> dict[str, Any]:
 
 
 def _values(row: sqlite3.Row) -> dict[str, Any]:
-    values = dict(row)
-    for name in values.keys() & {"tags", "keywords", "triggers", "sources"}:
-        values[name] = () if values[name] == "[]" else tuple(json.loads(values[name]))
-    for name in values.keys() & {"pinned", "flagged", "sealed"}:
-        values[name] = bool(values[name])
+    values = dict(zip(row.keys(), row, strict=True))  # dict(row) would look for each name among all of them
+    for name in ("tags", "keywords", "triggers", "sources"):
+        if listed := values.get(name):
+            values[name] = () if listed == "[]" else tuple(json.loads(listed))
+    for name in ("pinned", "flagged", "sealed"):
+        if name in values:
+            values[name] = bool(values[name])
     return values
 
 
@@ -182,16 +185,29 @@ def survivor(store: Store, entry: Entry) -> Entry:
     return entry
 
 
+def each_of(store: Store, ids: Sequence[str]) -> Iterator[Entry]:
+    """As `with_ids`, for ids that are in order. Few are in memory at once, and the store is not locked in between."""
+    for start in range(0, len(ids), _READ_AT_ONCE):
+        yield from with_ids(store, ids[start : start + _READ_AT_ONCE])
+
+
 def current(store: Store, tier: str | None = None, *, inside: str | None = None) -> list[Entry]:
     """Current entries, less those of any sealed project other than `inside`."""
+    return list(each_current(store, tier, inside=inside))
+
+
+def each_current(store: Store, tier: str | None = None, *, inside: str | None = None) -> Iterator[Entry]:
+    found = each_of(store, current_ids(store, tier, inside=inside))
+    return (each for each in found if each.status == "current" and each.visible_from(inside))
+
+
+def current_ids(store: Store, tier: str | None = None, *, inside: str | None = None) -> list[str]:
+    where = f"{'tier = :tier' if tier else '1'} AND {NO_NOTE} AND {HOLDS} AND {VISIBLE}"
     values = {"day": store.today(), "tier": tier, "here": inside}
-    return select(store, f"{HOLDS} AND (:tier IS NULL OR tier = :tier) AND {VISIBLE}", values)
-
-
-def current_ids(store: Store, tier: str) -> list[str]:
-    """Of what `current` gives outside any sealed project, in the same order."""
-    query = f"SELECT id FROM entry_records WHERE tier = :tier AND {NO_NOTE} AND {HOLDS} AND {VISIBLE} ORDER BY number"
-    return [row[0] for row in store.conn.execute(query, {"day": store.today(), "tier": tier, "here": None})]
+    return [
+        row[0]
+        for row in store.conn.execute(f"SELECT id FROM entry_records WHERE {where} ORDER BY tier, number", values)
+    ]
 
 
 def counts(store: Store, added_since: str = "") -> dict[str, int]:

@@ -99,6 +99,10 @@ def every(store: Store) -> list[StoredSession]:
     return _select(store)
 
 
+def entry_ids(store: Store) -> set[str]:
+    return {row[0] for row in store.conn.execute("SELECT entry FROM sessions")}
+
+
 def headless_voices(store: Store) -> dict[str, str]:
     return dict(store.conn.execute("SELECT entry, voice FROM sessions WHERE headless").fetchall())
 

@@ -166,17 +166,25 @@ def renew(store: Store) -> None:
 
 def waiting(store: Store, *, inside: str | None = None) -> list[OpenQuestion]:
     """The most useful few, then one possible fact about the person. Sealed ones only of the project `inside`."""
+    rows = _waiting(store, inside)
+    spoken = language(store) if rows else "en"
+    return [worded(store, row["id"], doubt_of(store, row), spoken) for row in rows]
+
+
+def waiting_ids(store: Store) -> list[int]:
+    return [row["id"] for row in _waiting(store, None)]
+
+
+def _waiting(store: Store, inside: str | None) -> list[sqlite3.Row]:
     chosen = (
         "SELECT * FROM open_questions WHERE (seal IS NULL OR seal = ?1) AND not_before <= ?2 AND lapses > ?2"
         " AND (kind = 'about_you') = ?3 ORDER BY kind = 'edit_clash' DESC, priority DESC, id LIMIT ?4"
     )
-    rows = [
+    return [
         row
         for is_fact, limit in ((False, MOST_AT_A_TIME), (True, 1))
         for row in store.conn.execute(chosen, (inside, store.today(), is_fact, limit))
     ]
-    spoken = language(store) if rows else "en"
-    return [worded(store, row["id"], doubt_of(store, row), spoken) for row in rows]
 
 
 def as_record(store: Store, question: OpenQuestion) -> dict[str, object]:

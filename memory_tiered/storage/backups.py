@@ -4,7 +4,8 @@ import hashlib
 import re
 import sqlite3
 import time
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from datetime import date
 from fnmatch import fnmatchcase
 from itertools import groupby
@@ -71,7 +72,8 @@ def copy_to(conn: sqlite3.Connection, target: Path) -> Path:
     partial.touch(0o600)
     try:
         # Unlike the backup API, this leaves out free pages and the deleted text in them.
-        conn.execute("VACUUM INTO ?", (str(partial),))
+        with _small_cache(conn):
+            conn.execute("VACUUM INTO ?", (str(partial),))
         with closing(sqlite3.connect(partial)) as copy:
             if faults := damage(copy, thorough=False):
                 raise StoreError(f"The copy of the store is damaged ({faults[0]}). Run `memory-tiered doctor`.")
@@ -79,6 +81,17 @@ def copy_to(conn: sqlite3.Connection, target: Path) -> Path:
         return partial.replace(target)
     finally:
         remove(partial)
+
+
+@contextmanager
+def _small_cache(conn: sqlite3.Connection) -> Iterator[None]:
+    """The copy gets a cache as large as the store's, and neither reads a page twice."""
+    (size,) = conn.execute("PRAGMA cache_size").fetchone()
+    conn.execute("PRAGMA cache_size = -2000")
+    try:
+        yield
+    finally:
+        conn.execute(f"PRAGMA cache_size = {size}")
 
 
 def side_tables_stamp(conn: sqlite3.Connection) -> str:

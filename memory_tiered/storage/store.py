@@ -29,6 +29,7 @@ class Store:
         self.clock: Callable[[], datetime] = clock.now
         self.night: str | None = None  # set while a night runs, and recorded on what it writes
         self.is_cut_off = False  # set while a night works without its hub, and so only on this machine's sessions
+        self.has_read_vault = False  # set once a night has gone through the vault and found it as it was left
         self._entries: set[str] = set()
         self._turns: set[str] = set()
         self._writing = False

@@ -58,7 +58,7 @@ class Statement:
     ending: tuple[str, ...]  # the little words after the last word, as in "the flag is on"
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=1024)  # a statement takes about 10 KB
 def read(text: str) -> Statement:
     spans = _spans(text)
     clauses = _Clauses(spans)
@@ -80,9 +80,10 @@ def read(text: str) -> Statement:
     )
 
 
+@lru_cache(maxsize=8192)
 def subjects(text: str) -> Collection[str]:
     """What it speaks of, in terms that its synonyms and translations share."""
-    return read(text).weights
+    return tuple(read(text).weights)
 
 
 def wording(text: str) -> tuple[str, ...]:

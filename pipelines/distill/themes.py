@@ -57,7 +57,7 @@ def _shaken(drafts: Sequence[Entry], holding: Set[str]) -> set[str]:
 
 def would_show(store: Store, draft: Entry) -> bool:
     """Whether most of its lessons share a subject. If so, distillation gives it that title and lets the rest go."""
-    lessons = [lesson for lesson in entries.current(store, "L2") if lesson.id in draft.sources]
+    lessons = entries.with_ids(store, filter(draft.sources.__contains__, entries.current_ids(store, "L2")))
     return _Finder(store, lessons).continuing(draft, set()) is not None
 
 

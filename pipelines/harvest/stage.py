@@ -118,7 +118,7 @@ class _Harvester:
         self.has_found: bool | None = None
         self.changed: set[str] = set()
         self.told: dict[tuple[str, str], set[str]] = {}
-        self.old = {each.entry for each in sessions.every(store)}
+        self.old = sessions.entry_ids(store)
         self.batch: list[Session] = []
         self.readings: list[Reading] = []  # none is committed before its sessions, so a killed night loses nothing
         self.size = 0

@@ -1,5 +1,6 @@
 """Having a model look for habits: what the person asks for again and again, and no one session shows to be a rule."""
 
+import heapq
 from collections import defaultdict
 from collections.abc import Iterator, Set
 
@@ -73,11 +74,16 @@ def _said_in(store: Store, session: StoredSession) -> _Said:
 
 
 def _known(store: Store, scope: Scope, projects: Set[str | None]) -> list[Entry]:
-    lessons = [
-        each for each in entries.current(store, "L2") if each.kind != "fix" and each.project in (None, *projects)
-    ]
-    lessons.sort(key=lambda each: (each.origin == "observed", -each.evidence_count, -each.number))
-    return sorted((each for each in lessons[:_KNOWN_SHOWN] if scope.shows(store, each)), key=lambda each: each.number)
+    lessons = heapq.nsmallest(
+        _KNOWN_SHOWN,
+        (
+            each
+            for each in entries.each_current(store, "L2")
+            if each.kind != "fix" and each.project in (None, *projects)
+        ),
+        key=lambda each: (each.origin == "observed", -each.evidence_count, -each.number),
+    )
+    return sorted((each for each in lessons if scope.shows(store, each)), key=lambda each: each.number)
 
 
 def _accept(store: Store, report: Report, about: About, reply: HabitsReply) -> None:

@@ -1,5 +1,6 @@
 """Having a model compare proposals with each other and with the lessons that exist, many to a request."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 
@@ -80,9 +81,9 @@ def _lesson_note(lesson: Entry) -> Labelled:
 def _standing_lessons(store: Store, scope: Scope, batch: Sequence[Claim]) -> list[Labelled]:
     """The newest of the person's own lessons that hold where they have now said something."""
     places = {place for claim in batch if claim.by_person for place in (None, claim.session.project)}
-    own = [each for each in entries.current(store, "L2") if each.project in places and each.origin != "observed"]
+    own = (each for each in entries.each_current(store, "L2") if each.project in places and each.origin != "observed")
     room, shown = scope.size // 4, []
-    for lesson in reversed(own[-_STANDING_SHOWN:]):
+    for lesson in reversed(deque(own, _STANDING_SHOWN)):
         room -= size_of(lesson.text)
         if room > 0 and scope.shows(store, lesson):
             shown.append(_lesson_note(lesson))

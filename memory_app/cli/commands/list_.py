@@ -2,7 +2,8 @@
 
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
 import click
@@ -12,10 +13,10 @@ from memory_tiered.clock import read_day
 from memory_tiered.lookup.picking import Picked, Wanted, pick
 from memory_tiered.lookup.showing import record
 from memory_tiered.records import entries
-from memory_tiered.text.cleaning import shorten
+from memory_tiered.text.cleaning import one_line, shorten
 
 _KINDS = (*entries.LESSON_KINDS, "principle", "draft", "session")
-_HEADER = ("Id", "Date", "Project", "Kind", "Origin", "Agent", "Used")
+_HEADER = ("Id", "Date", "Project", "Kind", "Origin", "Agent", "Used", "Text")
 _LONGEST_NAME = 18
 _LEAST_TEXT = 40  # columns; a narrower terminal wraps the line
 
@@ -36,22 +37,25 @@ def command(as_json: bool, **filters: Any) -> None:
     store = common.read_store()
     found = pick(store, Wanted(**filters))
     if as_json:
-        common.print_json([record(store, each.entry.id) for each in found])
-    elif not found:
+        common.print_json_list(record(store, each.entry.id) for each in found)
+    elif (first := next(found, None)) is None:
         common.warn("No entries match." if any(filters.values()) else "No entries.")
     elif sys.stdout.isatty():
-        common.print_table(table(found, shutil.get_terminal_size().columns))
+        common.print_table(table(chain([first], found), shutil.get_terminal_size().columns))
     else:
-        for each in found:
+        for each in chain([first], found):
             common.say(common.entry_line(each.entry))
 
 
-def table(found: Sequence[Picked], columns: int) -> list[Sequence[str]]:
+def table(found: Iterable[Picked], columns: int) -> list[list[str]]:
     """The text takes the room that the other columns leave."""
-    rows = [_HEADER, *map(_cells, found)]
-    room = columns - sum(max(map(common.columns, column)) + 2 for column in zip(*rows, strict=True))
-    texts = ["Text", *(_fitted(_text(each.entry), max(room, _LEAST_TEXT)) for each in found)]
-    return [(*row, text) for row, text in zip(rows, texts, strict=True)]
+    # Of a long list, only what can be shown is kept, and each name once.
+    most = max(columns, _LEAST_TEXT) + 2
+    rows = [[*_HEADER], *([*map(sys.intern, _cells(each)), one_line(_text(each.entry))[:most]] for each in found)]
+    room = columns - sum(max(common.columns(row[place]) for row in rows) + 2 for place in range(len(_HEADER) - 1))
+    for row in rows:
+        row[-1] = _fitted(row[-1], max(room, _LEAST_TEXT))
+    return rows
 
 
 def _cells(picked: Picked) -> tuple[str, ...]:
