@@ -26,7 +26,7 @@ from obsidian_sync.folder import OFFLOADED, File, Folder, id_in_name, left_at, p
 from obsidian_sync.night_status import last_night, out_of_step, unread
 
 _READER = "vault"
-_SETTINGS, _STATUS = vault.SETTINGS, "vault.status"
+_SETTINGS, _STATUS, _STRAYS = vault.SETTINGS, "vault.status", "vault.strays"
 _LOCK_WAIT_SECONDS = 120
 _FEW_CHANGES = 200
 _ALWAYS_DUE = frozenset((HOME, REVIEW, BRIEFS))
@@ -166,8 +166,10 @@ class _Sync:
 
     def touch_up(self) -> bool:
         """Write what is due with no look at the other notes. Returns False, and writes nothing, if that will not do."""
+        if self.is_unsure or self.store.state(_STRAYS):  # any edit may be what a stray note waits for
+            return False
         changed, position = self.store.changes_for(_READER)
-        if self.is_unsure or len(changed) > _FEW_CHANGES or entries.gone(self.store, changed):
+        if len(changed) > _FEW_CHANGES or entries.gone(self.store, changed):
             return False
         catalog, status = Catalog(self.store, self.language), _status(self.store)
         due = _showing(catalog, changed)
@@ -257,6 +259,7 @@ class _Sync:
 
     def write(self) -> None:
         store = self.store
+        store.set_state(_STRAYS, "1" if self.strays else "")
         changed, position = store.changes_for(_READER)
         if not store.dry_run:
             earlier.remember(store.config, self.key, has_notes=bool(self.folder.files))
