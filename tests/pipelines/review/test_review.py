@@ -8,6 +8,7 @@ from memory_tiered.editing.author import Author
 from memory_tiered.records import evidence, runs
 from memory_tiered.report import Report
 from memory_tiered.review import answers, questions
+from memory_tiered.text.related import Related
 from pipelines.review.stage import review
 from tests.support.stores import every_entry
 
@@ -43,6 +44,27 @@ def test_it_writes_only_questions_and_a_second_run_writes_nothing(world, store):
     assert world.review() == asked
     assert store.conn.total_changes == written
     assert every_entry(store) == before
+
+
+def test_nothing_is_compared_again_until_an_entry_changes(world, monkeypatch):
+    world.add_earlier("Deploy the shop on Fridays.")
+    world.add_earlier("Never deploy the shop on Fridays.", days_ago=10)
+    world.add_earlier("The staging port is 8080.")
+    world.say("The staging port is 9090.")
+    asked, looked_up, close_to = world.asked(), [], Related.close_to
+    assert asked == [("conflict", "L2-2", "L2-1"), ("contradicted", "L2-3")]
+    monkeypatch.setattr(Related, "close_to", lambda index, text: looked_up.append(text) or close_to(index, text))
+    assert (world.asked(), looked_up) == (asked, [])
+    world.change("L2-1", "Deploy the blog by hand.")
+    assert (world.asked(), len(looked_up)) == (asked[1:], 4)
+
+
+def test_what_was_compared_does_not_outlive_a_forget(world, store):
+    world.add("The staging port is 8080.")
+    world.review()
+    assert store.state("review.compared")
+    world.forget("L2-1")
+    assert store.state("review.compared") is None
 
 
 def test_seven_at_a_time_and_one_fact(world, store):
