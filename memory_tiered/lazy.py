@@ -18,5 +18,5 @@ class _LazyPattern:
 
 
 def regex(pattern: str, flags: int = 0) -> re.Pattern[str]:
-    """Use its methods: the functions of `re` take only a real pattern."""
+    """Use its methods. It is no real pattern, so the functions of `re` refuse it, and it is not a match's `re`."""
     return cast(re.Pattern[str], _LazyPattern(pattern, flags))

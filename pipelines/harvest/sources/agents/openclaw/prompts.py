@@ -16,7 +16,7 @@ _MACHINE_TEXT = (
 )
 _NOT_TYPED = ("<<<EXTERNAL_UNTRUSTED_CONTENT", "<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>")
 # Older versions wrote what they knew of a message in front of it.
-_BLOCK = lazy.regex(r"([^\n]{1,80}(?:\(untrusted[^\n)]{0,60}\):|⟦openclaw:ctx⟧))\n```json\n(.*?)\n```\s*", re.DOTALL)
+_BLOCK = re.compile(r"([^\n]{1,80}(?:\(untrusted[^\n)]{0,60}\):|⟦openclaw:ctx⟧))\n```json\n(.*?)\n```\s*", re.DOTALL)
 _NOTICE = lazy.regex(r"(?:System(?: \(untrusted\))?: |\[media attached|To send an image back)[^\n]*\s*")
 _TIME = lazy.regex(r"\[[A-Za-z]{3} \d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]{0,40}\] *")
 _ENVELOPE = lazy.regex(
