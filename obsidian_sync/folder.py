@@ -71,13 +71,13 @@ def _stamp(path: str) -> str | None:
 
 
 class Folder:
-    """It knows only the files that are put in `files`, until `survey` has looked at every one."""
+    """It knows only the files that are put in `paths`, until `survey` has looked at every one."""
 
     def __init__(self, root: Path, store_key: str = "") -> None:
         self.root = root
         self.is_surveyed = False
-        self.files: dict[str, File] = {}  # ours, by page
-        self.touched: list[str] = []  # pages whose file is not as the store's record has it, or not where
+        self.paths: dict[str, str] = {}  # of our files, by page
+        self.touched: dict[str, File] = {}  # those that are not as the store's record has them, or not where
         self.missing: set[str] = set()  # pages in the record that have no file
         self.others: list[File] = []  # the other notes in our folder
         self.leftovers: list[str] = []  # temporary files of a sync that was killed
@@ -133,10 +133,10 @@ class Folder:
         for file in files:
             if expected := self._expected.pop(place_of(file.path), None):
                 page, stamp = expected
-                self.files.setdefault(page, file)
+                self.paths.setdefault(page, file.path)
                 self.missing.discard(page)
                 if stamp != file.stamp:
-                    self.touched.append(page)
+                    self.touched[page] = file
             else:
                 others.append(file)
         return others
@@ -152,7 +152,7 @@ class Folder:
 
     def _follow(self, *, everywhere: bool) -> None:
         """Know again, by the marker in them, notes that were moved or that the store has no record of."""
-        homes = {file.path.rpartition("/")[0] for file in self.files.values()} if self.others else set()
+        homes = {path.rpartition("/")[0] for path in self.paths.values()} if self.others else set()
         others, self.others = sorted(self.others), []
         for file in others:
             is_likely = everywhere or file.path.rpartition("/")[0] in homes or id_in_name(file.path)
@@ -169,10 +169,10 @@ class Folder:
         if found.store != self._store_key:
             self.other_store |= among is None
             return False
-        if found.page in self.files or (among is not None and found.page not in among):
+        if found.page in self.paths or (among is not None and found.page not in among):
             return False
-        self.files[found.page] = file
-        self.touched.append(found.page)
+        self.paths[found.page] = file.path
+        self.touched[found.page] = file
         self.missing.discard(found.page)
         return True
 

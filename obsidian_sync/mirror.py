@@ -67,7 +67,7 @@ def sync(store: Store, report: Report, *, only_if_edited: bool = False, whole: b
         if (store.has_read_vault or not whole) and run.touch_up():
             return
         run.survey()
-        if run.folder.other_store and not run.folder.files:
+        if run.folder.other_store and not run.folder.paths:
             report.problem(
                 f"{config.vault} belongs to another store, so it was left alone. Move it away, or give this store"
                 " a folder of its own with `vault:`."
@@ -178,7 +178,7 @@ class _Sync:
             return False
         if changed or status != self.store.state(_STATUS):
             self.due = due
-            self.folder.files.update((page, file) for page, file in found.items() if file)
+            self.folder.paths.update((page, file.path) for page, file in found.items() if file)
             self._write_due(catalog, position, status)
         return True
 
@@ -190,16 +190,15 @@ class _Sync:
 
     def survey(self) -> None:
         folder = self.folder.survey(self.written.places(), cut_short=self.is_unsure)
-        self.store.has_read_vault = bool(self.store.night) and not (
-            folder.touched or folder.missing or folder.leftovers
-        )
+        is_as_left = not (folder.touched or folder.missing or folder.leftovers)
+        self.store.has_read_vault = is_as_left and bool(self.store.night)
 
     def take_edits(self) -> bool:
         """Returns whether a note was edited. It must then be written at once, so that the next edit builds on it."""
         catalog, edited = Catalog(self.store, self.language), False
         # Review comes last, since an answer applies only to what was shown, and an edit changes that.
         for page in sorted(self.folder.touched, key=lambda page: page == REVIEW):
-            edited |= self._look_at(catalog, page, self.folder.files[page])
+            edited |= self._look_at(catalog, page, self.folder.touched[page])
         inboxes = tuple(f"{words_for('vault', code)['folders']['inbox']}/" for code in LANGUAGES)
         if dropped := [file for file in self.folder.others if file.path.startswith(inboxes)]:
             from obsidian_sync import inbox
@@ -218,7 +217,8 @@ class _Sync:
         if found is None:
             return False
         if note.is_foreign(found) or self._is_stray(catalog, page, found, was_recorded=known is not None):
-            self.strays.append(self.folder.files.pop(page))
+            self.strays.append(file)
+            del self.folder.paths[page]
             if not known:
                 self.written.remove(page)
                 self.due.remove(page)
@@ -262,7 +262,7 @@ class _Sync:
         store.set_state(_STRAYS, "1" if self.strays else "")
         changed, position = store.changes_for(_READER)
         if not store.dry_run:
-            earlier.remember(store.config, self.key, has_notes=bool(self.folder.files))
+            earlier.remember(store.config, self.key, has_notes=bool(self.folder.paths))
         is_owed = owed.VAULT in owed.read(store).places
         status = _status(store)
         self.due |= self.folder.missing
@@ -281,7 +281,7 @@ class _Sync:
         if same_settings and not forgotten:
             self.due |= _showing(catalog, changed)
         else:
-            self.due.update(self.folder.files, catalog.every_page())
+            self.due.update(self.folder.paths, catalog.every_page())
         self._write_due(catalog, position, status, is_clear=is_clear)
 
     def _write_due(self, catalog: Catalog, position: int, status: str, *, is_clear: bool = False) -> None:

@@ -37,9 +37,10 @@ def offer_back(store: Store, page: str, found: note.Note) -> bool:
 def clear_earlier(catalog: Catalog, root: Path, store_key: str, current: Folder) -> list[str]:
     """Returns what could not be cleared."""
     folder = Folder(root).survey()  # with no key it takes no note for its own, and so lists them all
-    around = [file for file in folder.outside if not _real(folder, file).is_relative_to(os.path.realpath(current.root))]
-    kept = {_real(current, file) for file in current.files.values()}
-    files = [file for file in (*folder.others, *around) if _real(folder, file) not in kept]
+    inside = os.path.realpath(current.root)
+    around = [file for file in folder.outside if not _real(folder, file.path).is_relative_to(inside)]
+    kept = {_real(current, path) for path in current.paths.values()}
+    files = [file for file in (*folder.others, *around) if _real(folder, file.path) not in kept]
     missed = list(clear(catalog, folder, files, store_key))
     if folder.has_closed_part:
         missed.append("a folder that cannot be read")
@@ -62,8 +63,8 @@ def clear(catalog: Catalog, folder: Folder, files: Iterable[File], store_key: st
             yield f"notes that cannot be changed ({error.strerror})"
 
 
-def _real(folder: Folder, file: File) -> Path:
-    return Path(os.path.realpath(folder.root / file.path))
+def _real(folder: Folder, path: str) -> Path:
+    return Path(os.path.realpath(folder.root / path))
 
 
 def _clear_note(catalog: Catalog, folder: Folder, file: File, store_key: str, traces: Collection[str]) -> str | None:

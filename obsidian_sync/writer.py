@@ -28,8 +28,9 @@ class Writer:
     def __init__(self, catalog: Catalog, folder: Folder, written: WrittenFiles, store_key: str, report: Report) -> None:
         self.catalog, self.folder, self.written, self.report = catalog, folder, written, report
         self.store, self.store_key = catalog.store, store_key
-        self.files = folder.files  # a file that is yet to be written has no stamp
-        self.names = {name_of(file.path).casefold() for page, file in self.files.items() if _may_clash(page, file.path)}
+        self.paths = folder.paths
+        self.stamps = {page: file.stamp for page, file in folder.touched.items()}  # where the record has another
+        self.names = {name_of(path).casefold() for page, path in self.paths.items() if _may_clash(page, path)}
         self.renderer = Renderer(catalog, self._name_for)
         self.queue: list[str] = []
         self.links: dict[str, set[str]] = {}
@@ -55,7 +56,7 @@ class Writer:
             if done % READ_AT_ONCE == 1:
                 self.catalog.entries(self.queue[-READ_AT_ONCE:])
             page = self.queue.pop()
-            if page in self.files and page not in held and self.catalog.exists(page):
+            if page in self.paths and page not in held and self.catalog.exists(page):
                 self._write(page)
             if len(self.links) >= _SAVED_AT_ONCE:
                 self._record()
@@ -66,15 +67,20 @@ class Writer:
         self.written.save(self.links)
         self.links.clear()
 
+    def _file(self, page: str, written: Written | None) -> File:
+        """As it was last seen. One that is yet to be written has no stamp."""
+        return File(self.paths[page], self.stamps.get(page, written.stamp if written else ""))
+
     def _settle(self, page: str) -> bool:
         """Give a page its file, move it or remove it. Returns whether the links to it are now wrong."""
-        file, written = self.files.get(page), self.written.get(page)
+        written = self.written.get(page)
         if not self.catalog.exists(page):
             self._remove(page)
             return written is not None
-        if file is None:
+        if page not in self.paths:
             path = self._claim(page)
             return written is not None and written.place != place_of(path)
+        file = self._file(page, written)
         if written is None or written.moved or not self._should_move(page, file):
             return False
         if self.folder.stamp(file.path) != file.stamp:  # offloaded, or being edited: its turn comes at the next sync
@@ -83,7 +89,7 @@ class Writer:
         path = self._claim(page)
         if not self.store.dry_run:
             self.folder.move(file.path, path)
-            self.files[page] = File(path, self.folder.stamp(path) or "")
+            self.stamps[page] = self.folder.stamp(path) or ""
         self.written.put(written._replace(place=place_of(path)))
         self.report.counts["notes renamed"] += 1
         return name_of(path) != name_of(file.path)
@@ -110,43 +116,45 @@ class Writer:
         path = next(each for each in paths if name_of(each).casefold() not in self.names and self.folder.is_free(each))
         if _may_clash(page, path):
             self.names.add(name_of(path).casefold())
-        self.files[page] = File(path, "")
+        self.paths[page] = path
+        if self.written.get(page) or page in self.stamps:
+            self.stamps[page] = ""
         return path
 
     def _remove(self, page: str) -> None:
-        if file := self.files.pop(page, None):
+        if path := self.paths.pop(page, None):
             if not self.store.dry_run:
-                self.folder.remove(file.path)
-            self.names.discard(name_of(file.path).casefold())
+                self.folder.remove(path)
+            self.names.discard(name_of(path).casefold())
             self.report.counts["notes removed"] += 1
         if self.written.get(page):
             self.written.remove(page)
 
     def _name_for(self, page: str) -> str | None:
         """A page that is linked to is also written, so no link is dead, even to an entry newer than this sync."""
-        if page not in self.files:
+        if page not in self.paths:
             if not self.catalog.exists(page):
                 return None
             if not self._find(page):
                 self._claim(page)
                 self.queue.append(page)
         self.linked.add(page)
-        name = name_of(self.files[page].path)
-        return self._in_vault(self.files[page].path)[: -len(".md")] if page in (HOME, REVIEW) else name
+        name = name_of(self.paths[page])
+        return self._in_vault(self.paths[page])[: -len(".md")] if page in (HOME, REVIEW) else name
 
     def _find(self, page: str) -> bool:
         """Whether the page has a file after all, in a folder that has not been looked through."""
         if self.folder.is_surveyed or not self.written.get(page):
             return False
         if file := left_at(self.catalog, self.written, page):
-            self.files[page] = file
+            self.paths[page] = file.path
         else:
             self.folder.survey(self.written.places())
-        return page in self.files
+        return page in self.paths
 
     def _days(self) -> list[str]:
         """Those that have a brief, newest first."""
-        pages = self.written.pages("day:").union(page for page in self.files if page.startswith("day:"))
+        pages = self.written.pages("day:").union(page for page in self.paths if page.startswith("day:"))
         return sorted(map(key_of, pages), reverse=True)
 
     def _in_vault(self, path: str) -> str:
@@ -162,8 +170,9 @@ class Writer:
         front = note.front_matter(built.properties, built.tags, built.aliases, own)
         body = f"{self.renderer.render(built.template + '.md', built.values)}\n## {self.catalog.words['own_notes']}\n"
         content, mark, lines = note.compose(page, self.store_key, front, body, own.text)
-        file, digest = self.files[page], hashed(content)[:16]
-        before = self.written.get(page) if file.stamp else None
+        written, digest = self.written.get(page), hashed(content)[:16]
+        file = self._file(page, written)
+        before = written if file.stamp else None
         if before and before.digest == digest:
             self.written.put(before._replace(stamp=file.stamp))
         elif file.stamp == OFFLOADED:
@@ -171,7 +180,7 @@ class Writer:
         elif stamp := self._save(file, content):
             moved = bool(before and before.moved)
             self.written.put(Written(page, place_of(file.path), moved, stamp, digest, mark, lines))
-            self.files[page] = File(file.path, stamp)
+            self.stamps.pop(page, None)
 
     def _save(self, file: File, content: str) -> str | None:
         """Returns the new stamp, or None if the person has just changed the file: the next sync reads it first."""

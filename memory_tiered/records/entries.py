@@ -148,6 +148,11 @@ def in_tier(store: Store, tier: str) -> list[Entry]:
     return select(store, "tier = ?", [tier])
 
 
+def each_in_tier(store: Store, tier: str) -> Iterator[Entry]:
+    rows = store.conn.execute(f"SELECT id FROM entries WHERE tier = ? AND {NO_NOTE} ORDER BY number", (tier,))
+    return each_of(store, [row[0] for row in rows])
+
+
 def lessons_saying(store: Store, texts: Sequence[str]) -> list[Entry]:
     """In the order of the texts."""
     found = (

@@ -72,7 +72,7 @@ def copy_to(conn: sqlite3.Connection, target: Path) -> Path:
     partial.touch(0o600)
     try:
         # Unlike the backup API, this leaves out free pages and the deleted text in them.
-        with _small_cache(conn):
+        with _spilling_early(conn):
             conn.execute("VACUUM INTO ?", (str(partial),))
         with closing(sqlite3.connect(partial)) as copy:
             if faults := damage(copy, thorough=False):
@@ -84,14 +84,14 @@ def copy_to(conn: sqlite3.Connection, target: Path) -> Path:
 
 
 @contextmanager
-def _small_cache(conn: sqlite3.Connection) -> Iterator[None]:
-    """The copy gets a cache as large as the store's, and neither reads a page twice."""
-    (size,) = conn.execute("PRAGMA cache_size").fetchone()
-    conn.execute("PRAGMA cache_size = -2000")
+def _spilling_early(conn: sqlite3.Connection) -> Iterator[None]:
+    """The copy takes this setting from the store, but has no readers to keep its pages from."""
+    (pages,) = conn.execute("PRAGMA cache_spill").fetchone()
+    conn.execute("PRAGMA cache_spill = 1")
     try:
         yield
     finally:
-        conn.execute(f"PRAGMA cache_size = {size}")
+        conn.execute(f"PRAGMA cache_spill = {pages | 1}")  # SQLite reads a multiple of 256 as "off"
 
 
 def side_tables_stamp(conn: sqlite3.Connection) -> str:

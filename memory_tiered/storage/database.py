@@ -98,8 +98,9 @@ def _open(path: Path | str) -> sqlite3.Connection:
     try:
         conn.execute("PRAGMA foreign_keys = ON")
         conn.execute("PRAGMA secure_delete = ON")
-        # A write that outgrows the cache locks searches out until it commits.
-        conn.execute("PRAGMA cache_size = -24000")
+        # A write that spills from the cache locks searches out until it commits. Reading needs less room.
+        conn.execute("PRAGMA cache_spill = -24000")
+        conn.execute("PRAGMA cache_size = -6000")
     except sqlite3.Error:
         conn.close()
         raise

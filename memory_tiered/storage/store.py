@@ -92,8 +92,11 @@ class Store:
     def changes_for(self, reader: str) -> tuple[list[str], int]:
         """The entries that changed since `reader` last called `drained`, and the position to pass to it."""
         place = int(self.state(f"changes.{reader}") or 0)
-        rows = self.conn.execute("SELECT * FROM changes WHERE position > ? ORDER BY position", (place,)).fetchall()
-        return [row["entry"] for row in rows], rows[-1]["position"] if rows else place
+        changed = []
+        for row in self.conn.execute("SELECT * FROM changes WHERE position > ? ORDER BY position", (place,)):
+            changed.append(row["entry"])
+            place = row["position"]
+        return changed, place
 
     def last_change(self) -> int:
         """It rises whenever an entry changes."""

@@ -1,7 +1,9 @@
 """Asking a model for the principles behind the lessons that it has not seen yet."""
 
-from collections.abc import Iterator, Sequence, Set
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import Annotated, Any, Literal
 
 from memory_tiered.records import entries, evidence, exposure, pending, versions
@@ -21,6 +23,7 @@ from pipelines.models.tasks import About, Errand, Scope, Task
 
 _UNSEEN_PER_CALL = 180
 _NOTES_READ = 500  # entries; years of the person's own notes would use up every night's calls
+_OLD_UNSEEN = 1000
 _LOOSE_PER_CALL = 40
 _PRINCIPLES_PER_CALL = 80
 _LESSONS_PER_PRINCIPLE = 15
@@ -66,17 +69,17 @@ def _stamp(lesson: Entry) -> str:
 
 
 def _next_batch(store: Store, scope: Scope) -> _Batch | None:
-    lessons = {lesson.id: lesson for lesson in _ready_lessons(store, scope)}
     seen = pending.distilled(store)
     principles = [
         each for each in entries.current(store, "L3") if each.kind == "principle" and scope.shows(store, each)
     ]
     covered = {name for principle in principles for name in principle.sources}
-    unseen = [
-        name
-        for name, lesson in lessons.items()
-        if seen.get(name) != _stamp(lesson) and (lesson.status == "current" or name in covered)
-    ]
+
+    def is_unseen(lesson: Entry) -> bool:
+        return seen.get(lesson.id) != _stamp(lesson) and (lesson.status == "current" or lesson.id in covered)
+
+    lessons = {lesson.id: lesson for lesson in _in_view(_ready_lessons(store, scope), covered, is_unseen)}
+    unseen = [name for name, lesson in lessons.items() if is_unseen(lesson)]
     current = [lesson for lesson in lessons.values() if lesson.status == "current"]
     if not unseen or not (principles or themes.is_enough(store, current[:_UNSEEN_PER_CALL])):
         return None
@@ -93,19 +96,32 @@ def _next_batch(store: Store, scope: Scope) -> _Batch | None:
     )
 
 
-def _ready_lessons(store: Store, scope: Scope) -> list[Entry]:
+def _ready_lessons(store: Store, scope: Scope) -> Iterator[Entry]:
     """Lessons that the model may see, less the extracts that it is yet to rewrite."""
     awaited = {stored.entry for stored in awaiting_model(store) if scope.takes(stored.agent)}
-    lessons, exposed = entries.in_tier(store, "L2"), exposure.holders(store)
-    shown = {project for project in {each.project for each in lessons} if scope.covers(store, project)}
+    exposed, is_shown = exposure.holders(store), cache(partial(scope.covers, store))
+    for lesson in entries.each_in_tier(store, "L2"):
+        is_awaited = lesson.actor == "extract" and awaited.intersection(map(session_of, lesson.sources))
+        if is_shown(lesson.project) and lesson.id not in exposed and not is_awaited:
+            yield lesson
     notes = entries.newest_notes(store, _NOTES_READ) if store.config.share_notes else []
-    return [
-        lesson
-        for lesson in lessons
-        if lesson.project in shown
-        and lesson.id not in exposed
-        and not (lesson.actor == "extract" and awaited.intersection(map(session_of, lesson.sources)))
-    ] + [each for each in notes if scope.shows(store, each)]
+    yield from (each for each in notes if scope.shows(store, each))
+
+
+def _in_view(lessons: Iterable[Entry], covered: Set[str], is_unseen: Callable[[Entry], bool]) -> list[Entry]:
+    """The newest, and of the older ones those under a principle and the next that wait to be seen."""
+    older: list[Entry] = []
+    newest: deque[Entry] = deque()
+    room = _OLD_UNSEEN
+    for lesson in lessons:
+        newest.append(lesson)
+        if len(newest) > clusters.MOST_LESSONS:
+            old = newest.popleft()
+            is_next = room > 0 and is_unseen(old)
+            room -= is_next
+            if is_next or old.id in covered:
+                older.append(old)
+    return [*older, *newest]
 
 
 def _clustered(index: Related[str], names: list[str]) -> list[str]:

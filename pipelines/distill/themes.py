@@ -48,6 +48,7 @@ def draft_themes(store: Store, report: Report) -> None:
         for theme in finder.among(free):
             wording = {"kind": "draft", "category": categorising.category_of(theme.lessons), **_wording(theme)}
             report.counts["new draft themes"] += bool(create(store, theme.lessons, "extract", wording))
+        del finder  # indexing what was written needs the room
         store.set_state("themes", stamp)
 
 

@@ -2,6 +2,9 @@
 
 import pytest
 
+from memory_tiered.records import pending
+from pipelines.distill import clusters
+from pipelines.distill import principles as principles_module
 from tests.support.chat_model import lesson, principle
 
 WAITS = [
@@ -53,6 +56,17 @@ def test_a_principle_is_revised_only_when_its_lessons_changed(world, model):
     assert [(each.text, each.flagged) for each in world.entries("L3")] == [
         ("Wait for a state, never for a time.", False)
     ]
+
+
+def test_a_model_comes_to_see_every_lesson_though_few_are_held_at_once(world, model, monkeypatch):
+    monkeypatch.setattr(clusters, "MOST_LESSONS", 3)
+    monkeypatch.setattr(principles_module, "_OLD_UNSEEN", 2)
+    held, index_of = [], clusters.index_of
+    monkeypatch.setattr(clusters, "index_of", lambda store, some: held.append(len(some)) or index_of(store, some))
+    for number in range(9):
+        world.add(f"Service {number} listens on port {8000 + number}.")
+    world.night()
+    assert (len(pending.distilled(world.store)), max(held)) == (9, 5)
 
 
 def test_the_cap_keeps_calls_for_principles_and_the_backlog_drains(world, model):
