@@ -20,11 +20,17 @@ _READ = 500  # characters of a reply, which gives its outcome first
 _READ_FOR_CAUSE = 1200
 _FEWEST_WORDS = 5
 _SHARED = 3  # terms
+_OPENING_EXCHANGES = 2
+_LOOKED_AHEAD = 5  # exchanges
 _LONGEST = 220
 _RESEARCH = 600  # characters of an answer that is more than a remark
-_COMMIT_TYPE = lazy.regex(r"[a-z]{2,10}(?:\([^()]{1,40}\))?!?: ")
-_NO_WORK = lazy.regex(r"(?:merge|wip|fixup|squash)\b", re.IGNORECASE)
-_QUOTED = lazy.regex(r'(?<![`\w])["“][^"”]{1,80}["”]')
+_COMMIT_TYPE = lazy.regex(r"(?P<type>[a-z]{2,10})(?:\((?P<scope>[^()]{1,40})\))?!?: ")
+# The steps of getting a change merged, which say nothing of the change.
+_NO_WORK = lazy.regex(
+    r"^(?:merge|wip|fixup|squash|fix (?:ci|lint\w*|typos?))\b|\b(?:review|pr) (?:comments?|feedback)$", re.IGNORECASE
+)
+# A quoted heading does not say where it stands, and a ticket's number or a hash does not say what it is about.
+_NO_NAME = lazy.regex(r'(?<![`\w])["“][^"”]{1,80}["”]|\b[A-Z]{2,10}-\d+\b|`[0-9a-f]{7,40}`')
 _NEEDS_CONTEXT = (Cue.DANGLING, Cue.LEANS, Cue.POINTS, Cue.ROUTINE, Cue.SMALL_TALK)
 
 
@@ -43,15 +49,36 @@ def is_chatter(session: Sequence[Exchange], *, in_project: bool) -> bool:
 
 
 def committed(subjects: Sequence[str]) -> list[str]:
-    """Those that say what was done, without the prefix of a conventional commit."""
-    bare = map(_without_type, subjects)
-    telling = (each for each in bare if size(each) > 2 and not _NO_WORK.match(each) and _is_whole(each))
-    return [finished(each) for each in telling]
+    """Those that say what was done, and to what."""
+    telling = (each for each in subjects if size(_without_type(each)) > 2 and not _NO_WORK.search(_without_type(each)))
+    return [_as_line(each) for each in telling if _is_whole(each)]
 
 
-def changes(session: Sequence[Exchange]) -> list[str]:
-    """A sentence for each exchange that reports a change."""
-    return list(dict.fromkeys(_standing(session, _change)))
+def _as_line(subject: str) -> str:
+    """A conventional commit keeps its scope, and "fix" too, since what follows that may be the fault itself."""
+    found, bare = _COMMIT_TYPE.match(subject), _without_type(subject)
+    is_fault = found and found["type"] == "fix" and not cues.marks(bare, Cue.TASK)
+    scope = f" ({found['scope']})" if found and found["scope"] else ""
+    return finished(f"{'Fix: ' if is_fault else ''}{bare.rstrip('.。') if scope else bare}{scope}")
+
+
+def changes(session: Sequence[Exchange], *, in_project: bool) -> list[str]:
+    """A sentence for each exchange that reports a change, unless a later one went over the same thing."""
+    places = {id(each): place for place, each in enumerate(session)}
+
+    def last_word(exchange: Exchange) -> str:
+        place = places[id(exchange)]
+        # Deep into work on code, both sides know what is meant, so there a sentence has to name it.
+        change = _change(exchange, needs_name=in_project and place >= _OPENING_EXCHANGES)
+        return "" if change and _is_redone(change, session[place + 1 : place + 1 + _LOOKED_AHEAD]) else change
+
+    return list(dict.fromkeys(_standing(session, last_word)))
+
+
+def _is_redone(change: str, later: Sequence[Exchange]) -> bool:
+    reports = (each.text for exchange in later for reply in exchange.closings for each in _reports(_opening(reply)))
+    named, words = names(change), set(terms(cues.without(change, Cue.APPLIED)))
+    return any(named & names(each) or len(words & set(terms(each))) >= _SHARED for each in reports)
 
 
 def order_carried_out(session: Sequence[Exchange]) -> str:
@@ -73,7 +100,7 @@ def _order_in(first: Exchange) -> str:
 def topic(title: str, session: Sequence[Exchange]) -> str:
     """A title that code took from a plan, a commit or a prompt, if it can stand in a report."""
     title = _without_type(title)
-    is_task = cues.marks(title, Cue.TASK, Cue.TROUBLE) or names(title.lower())
+    is_task = cues.marks(title, Cue.TASK, Cue.TROUBLE)
     is_spoken = cues.marks(title, *_NEEDS_CONTEXT, Cue.QUESTION, Cue.NARRATION, Cue.PERSISTS, Cue.APPLIED)
     is_clear = len(terms(title)) > _SHARED or not any(each.closings for each in session)  # else it is all there is
     return finished(title) if is_task and is_clear and not is_spoken and _is_whole(title) else ""
@@ -119,12 +146,12 @@ def _turns_down(prompt: Step) -> bool:
     return bool(overrules) or prompt.opens_with(Cue.OBJECTION, Cue.PERSISTS)
 
 
-def _change(exchange: Exchange) -> str:
+def _change(exchange: Exchange, *, needs_name: bool = False) -> str:
     for report in (each for reply in exchange.closings for each in _reports(_opening(reply))):
         said = Ask(exchange.prompt).said if exchange.prompt else []
         asked = set(terms(" ".join(each.text for each in said)))
         for wording in (_without_colon(report, asked), report.before(Cue.TRAILER)):
-            if _is_report(wording) and _reads_alone(wording) and _names_its_subject(wording, asked):
+            if _is_report(wording) and _reads_alone(wording) and _names_its_subject(wording, asked, needs_name):
                 return finished(wording.text)
     return ""
 
@@ -166,12 +193,13 @@ def _reads_alone(sentence: Sentence) -> bool:
     return is_sentence and not sentence.has(*_NEEDS_CONTEXT, Cue.NARRATION, Cue.REMEDY, Cue.UNFINISHED)
 
 
-def _names_its_subject(report: Sentence, asked: Set[str]) -> bool:
+def _names_its_subject(report: Sentence, asked: Set[str], needs_name: bool) -> bool:
     """By a name, or in the words of the request. "The check is now in `hooks.go`" does not say which check."""
-    if report.has(Cue.WHICH):
+    if report.has(Cue.WHICH, Cue.NO_REPORT):
         return False
-    # A quoted heading or label is no name, since it does not say where it stands.
-    subject = _QUOTED.sub("…", report.text if report.has(Cue.APPLIED) else report.before(Cue.VERB).text)
+    subject = _NO_NAME.sub("…", report.text if report.has(Cue.APPLIED) else report.before(Cue.VERB).text)
+    if needs_name:  # and among other scripts, a Latin word is then not enough
+        return bool(names(subject.encode("ascii", "replace").decode()))
     shared = set(terms(cues.without(report.text, Cue.APPLIED))) & asked
     return bool(names(subject)) or (len(shared) >= _SHARED and size(subject) > 2)
 

@@ -61,7 +61,8 @@ def work_in(catalog: Catalog, entry: Entry, days: Sequence[str]) -> Work:
     spoken = " ".join(reply.text for each in talk for reply in each.closings) if since or until else None
     commits = outcomes.committed([each for each in stored.commits if spoken is None or each in spoken])
     solved = outcomes.solutions(talk)[-1:]
-    changes = [] if commits else [each for each in outcomes.changes(talk) if not any(each in text for text in solved)]
+    told = [] if commits else outcomes.changes(talk, in_project=bool(entry.project))
+    changes = [each for each in told if not any(each in text for text in solved)]
     done = commits[-_COMMITS:] or changes[:1] + changes[1:][1 - _CHANGES :]
     order = outcomes.order_carried_out(talk)
     if not done and not entry.project and order == finished(entry.title):

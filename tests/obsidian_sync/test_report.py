@@ -76,6 +76,9 @@ def test_with_a_model_a_project_has_done_solved_and_open_in_the_persons_voice(wo
         (["ok and that", "Updated the code so that `load()` now:\n- retries"], []),
         (["Inspect the metadata too.", "Updated the script to inspect the `main` metadata."], []),
         (["and the guide", 'Added a "House Style" section.'], []),
+        (["and there", "Created SHOP-42 with a high priority, linked to SHOP-41."], []),
+        (["看下这个链接", "Stripe 已经在支付方式列表里了，链接也有。"], []),
+        (["Write up owls.", "Created `owls.md` with an overview.", "Now delete it.", "I've deleted `owls.md`."], []),
         (["and there", "The check is now in `hooks.go`."], []),
         (["go on", "Renamed `name` to `full_name` in one step.", "No, that breaks old servers.", "Hm."], []),
     ],
@@ -259,3 +262,18 @@ def test_after_a_week_only_what_was_put_off_stays_in_the_report(world, report, i
     assert item in report("2026-05-11")
     assert (item in report("2026-05-12")) == is_shown
     assert [each["text"] for each in printed.as_data(world.store, ["2026-05-12"])["open"]] == [item]
+
+
+@pytest.mark.parametrize(
+    ("subject", "told"),
+    [
+        ("feat(cart): add a coupon field", ["Add a coupon field (cart)."]),
+        ("fix: totals are rounded down", ["Fix: totals are rounded down."]),
+        ("fix: add the missing tax", ["Add the missing tax."]),
+        ("Address more review comments", []),
+        ("chore: fix ci checks", []),
+    ],
+)
+def test_a_commit_is_told_with_its_scope_and_a_fault_is_not_told_as_work(world, report, subject, told):
+    world.session("and there", times=[f"{MONDAY}T10:00:00Z"], commits=[subject])
+    assert lines(report(MONDAY)) == told
