@@ -111,6 +111,12 @@ def _key(store: Store) -> str:
     return hashed(store.state("store") or "")[:8]
 
 
+def _links_lead_to_the_forgotten(store: Store) -> bool:
+    """Our templates link to each entry whose words they show. The person's own may not."""
+    places, own_templates = owed.read(store).places, settings.template_folders(store.config)[0]
+    return owed.VAULT in places and owed.EVERY_PAGE not in places and not any(own_templates.glob("*.j2"))
+
+
 def _listed(reasons: Iterable[str]) -> str:
     return "; ".join(dict.fromkeys(reasons))
 
@@ -277,9 +283,10 @@ class _Sync:
                 f"The vault holds copies of our notes that we did not make ({copies}), such as a sync tool's conflict"
                 " copies. They may still show what was forgotten, so look them over."
             )
-        # Forgetting takes words out of other entries too, and none of them may be missed.
-        if same_settings and not forgotten:
+        if same_settings and (not forgotten or _links_lead_to_the_forgotten(store)):
             self.due |= _showing(catalog, changed)
+            if forgotten:  # an offloaded note may be older than the record of its links
+                self.due.update(page for page, file in self.folder.files.items() if file.stamp == OFFLOADED)
         else:
             self.due.update(self.folder.paths, catalog.every_page())
         self._write_due(catalog, position, status, is_clear=is_clear)
@@ -299,7 +306,7 @@ class _Sync:
             store.set_state(_STATUS, status)
             wording.remember_language(store, self.language)
             if is_clear:
-                owed.settle(store, owed.VAULT)
+                owed.settle(store, owed.VAULT, owed.EVERY_PAGE)
 
     def _clear_strays(self, catalog: Catalog) -> bool:
         from obsidian_sync import strays

@@ -19,8 +19,14 @@ from memory_tiered.storage.store import Store
 Eraser = Callable[[Store], bool]  # it runs in a transaction, and returns whether that store held any of it
 
 
-def erase_everywhere(store: Store, erase: Eraser, traces: Iterable[str] = ()) -> list[str]:
-    """The vaults and the rule files are left owed, for the next sync. Call this outside a transaction."""
+def erase_everywhere(
+    store: Store, erase: Eraser, traces: Iterable[str] = (), *, names_pages: bool = False
+) -> list[str]:
+    """The vaults and the rule files are left owed, for the next sync. Call this outside a transaction.
+
+    Every page of the vault is made again, unless the eraser `names_pages`: it touches each entry whose page, or whose
+    line on another page, may show what went, or else it adds `owed.EVERY_PAGE` itself.
+    """
     if store.dry_run:
         with store.write():
             erase(store)
@@ -31,7 +37,8 @@ def erase_everywhere(store: Store, erase: Eraser, traces: Iterable[str] = ()) ->
         erase(store)
         # A night may have made a backup meanwhile.
         left = [file.name for file in backups.existing(store.config) if purged.get(file) != _stamp(file)]
-        owed.add(store, [owed.STORE, owed.SCRATCH, owed.LEFTOVERS, *owed.FOR_THE_SYNC, *left], traces)
+        for_the_sync = owed.FOR_THE_SYNC - {owed.EVERY_PAGE} if names_pages else owed.FOR_THE_SYNC
+        owed.add(store, [owed.STORE, owed.SCRATCH, owed.LEFTOVERS, *for_the_sync, *left], traces)
     return clear_owed(store, erase)
 
 

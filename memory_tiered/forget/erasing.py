@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Iterator
 
 from memory_tiered.editing import reported
-from memory_tiered.forget import rewriting, scope
+from memory_tiered.forget import owed, rewriting, scope
 from memory_tiered.forget.marks import Marks, only_in, phrases_only_in, terms
 from memory_tiered.forget.planning import project_key
 from memory_tiered.forget.scope import AMONG, AMONG_SECOND, MADE_AT_NIGHT, column
@@ -38,6 +38,9 @@ def withdraw(store: Store, keys: Collection[str], project_names: Collection[str]
 def _take_out(store: Store, gone: set[str], turns: set[str], emptied: list[str]) -> bool:
     if not (gone or turns or emptied):
         return False
+    # A page may show a project's name, or what a session searched for, with no link to an entry.
+    if emptied or any(each.startswith("L1") for each in gone):
+        owed.add(store, [owed.EVERY_PAGE])
     weakened = scope.weakened(store, gone, turns)
     shortened = scope.sessions_losing(store, gone, turns)
     words = set(_words_going(store, gone, turns, emptied))
@@ -169,10 +172,12 @@ def _clear_sequels(store: Store, marks: Marks) -> None:
 def _clear_bookkeeping(store: Store, marks: Marks) -> None:
     conn = store.conn
     conn.execute("DELETE FROM offers")  # a reply to one could bring the text back
-    for key, query in conn.execute("SELECT key, query FROM recalls WHERE query NOTNULL").fetchall():
+    for key, query, found in conn.execute("SELECT key, query, entries FROM recalls WHERE query NOTNULL").fetchall():
         if marks.found_in(query):
             conn.execute("UPDATE recalls SET query = NULL WHERE key = ?", (key,))
             _remember(store, [key])
+            if found == "[]":  # the briefs list the searches that found nothing
+                owed.add(store, [owed.EVERY_PAGE])
     # An offer of a lost entry may be all that is left of it, so a word in common does not end it.
     for key, detail in conn.execute("SELECT key, detail FROM questions WHERE kind != 'lost'").fetchall():
         if any(marks.found_in(str(value)) for value in json.loads(detail).values()):

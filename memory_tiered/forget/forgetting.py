@@ -38,7 +38,7 @@ def apply(store: Store, plan: Forgetting) -> Forgetting:
 
 def erase_keys(store: Store, keys: Collection[str], traces: Collection[str]) -> list[str]:
     """From the store and its copies. Returns the places that were out of reach."""
-    return copies.erase_everywhere(store, partial(_erase, store, keys, traces), traces)
+    return copies.erase_everywhere(store, partial(_erase, store, keys, traces), traces, names_pages=True)
 
 
 def with_unreached(plan: Forgetting, missed: Collection[str]) -> Forgetting:

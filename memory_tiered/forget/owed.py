@@ -11,9 +11,10 @@ STORE = "store"  # the unused parts of its file
 SCRATCH = "scratch"  # the logs and the cache
 LEFTOVERS = "leftovers"  # temporary files, and stores that were set aside
 VAULT = "vault"
+EVERY_PAGE = "every page"  # of the vault, since the change queue does not lead to all that may show what went
 EARLIER = "earlier vaults"  # until their own record has taken them over
 UNTOLD = "untold"  # nothing was tried again yet, so the person has not heard what is out of reach
-FOR_THE_SYNC = frozenset({VAULT, EARLIER, UNTOLD})
+FOR_THE_SYNC = frozenset({VAULT, EVERY_PAGE, EARLIER, UNTOLD})
 
 _STATE = "forget.owed"
 

@@ -111,6 +111,8 @@ def test_small_syncs_end_in_the_vault_that_one_full_sync_makes(world, filled, se
         lambda: edits.end(store, Author(), some(chance.choice(entries.TIERS))),
         lambda: edits.merge(store, Author(), some("L2"), some("L2")),
         lambda: stores.forget(store, world.add(words()).id),
+        lambda: stores.forget(store, some(chance.choice(entries.TIERS))),
+        lambda: stores.forget(store, f"{some('L1')}.1"),
     ]
     for step in chance.sample(steps * 2, k=len(steps) * 2):
         with suppress(MemoryTieredError):
