@@ -1,4 +1,4 @@
 """Read-only search, and the tokeniser that the index shares. Standard library only, Python 3.9 or newer.
 
-Importing `re`, `json`, `argparse`, `typing` or `pathlib` costs more than a search, so none is used.
+A search cannot afford `re`, `json`, `argparse`, `typing`, `pathlib` or `datetime`, which `sqlite3` adds to `_sqlite3`.
 """

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import gc
+import _sqlite3 as sqlite3
 import os
-import sqlite3
 import sys
 from collections.abc import Callable
-from datetime import date
 
-from memory_query import primer, records, render, store
+from memory_query import render, store
 from memory_query.search import search
 
 _FILTERS = "--tier --project --agent --since --as-of --limit"
@@ -25,8 +23,6 @@ class UsageError(Exception):
 
 
 def main(argv: list[str] | None = None, connect: Callable[[str], sqlite3.Connection] = store.connect) -> int:
-    if argv is None:
-        gc.freeze()  # collecting the imported modules, now and at exit, would cost a tenth of the run
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:
@@ -67,6 +63,8 @@ def _parse(argv: list[str]) -> tuple[list[str], dict[str, str]]:
 
 def _checked(name: str, value: str) -> str:
     if name in ("--since", "--as-of"):
+        from datetime import date  # slow to import
+
         try:
             return date.fromisoformat(value.partition("T")[0]).isoformat()
         except ValueError:
@@ -102,6 +100,12 @@ def _answer(conn: sqlite3.Connection, command: str, text: str, options: dict[str
     """What was found, and its plain text."""
     here, project = store.project_at(conn, os.curdir), store.project_meant(conn, options.get("--project"))
     limit = int(options.get("--limit", 0))
+    filters = {name[2:].replace("-", "_"): options.get(name) for name in ("--tier", "--agent", "--since", "--as-of")}
+    hits = search(conn, text, here=here, limit=limit or 10, project=project, **filters) if command == "search" else []
+    if command == "search" and "--json" not in options:
+        return hits, render.hit_lines(hits, None if limit else render.BUDGET)
+    from memory_query import primer, records  # a plain search is the one that must be fast
+
     if command == "show":
         return (entry := records.show(conn, text, here)), records.entry_lines(entry)
     if command == "principles":
@@ -112,8 +116,4 @@ def _answer(conn: sqlite3.Connection, command: str, text: str, options: dict[str
         rows = primer.lines(conn, conn.execute(_NAMED, {"name": project or here, "here": here}).fetchone()[0] or "")
         found = [{**records.record(conn, row["entry"]), "line": row["line"]} for row in rows if row["entry"]]
         return found, [row["line"] for row in rows]
-    filters = {name[2:].replace("-", "_"): options.get(name) for name in ("--tier", "--agent", "--since", "--as-of")}
-    hits = search(conn, text, here=here, limit=limit or 10, project=project, **filters)
-    if "--json" in options:
-        return [records.record(conn, hit.id, hit.row["version"]) for hit in hits], []
-    return hits, render.hit_lines(hits, None if limit else render.BUDGET)
+    return [records.record(conn, hit.id, hit.row["version"]) for hit in hits], []

@@ -1,7 +1,7 @@
 """What a query asks of the index: its terms, how rare each is, and where to look for them."""
 
+import _sqlite3 as sqlite3
 import math
-import sqlite3
 from itertools import accumulate
 
 from memory_query import tokens
@@ -63,8 +63,7 @@ def respell(conn: sqlite3.Connection, terms: list[Term]) -> list[Term]:
         for head, tail in ((word[:cut], word[cut:]) for cut in range(1, len(word) + 1)):
             slips += [head + tail[1:], head + tail[1:2] + tail[:1] + tail[2:]]
             slips += [head + letter + rest for letter in letters for rest in (tail, tail[1:])]
-        meant = known.intersection(map(tokens.stem, slips))
-        if meant:
+        if meant := known.intersection(map(tokens.stem, slips)):
             respelt.append(Term(conn, word, dict.fromkeys(sorted(meant), _LOOSE)))
     return respelt
 

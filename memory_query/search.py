@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import time
-from sqlite3 import Connection, Row
+from _sqlite3 import Connection, Row
 
 from memory_query.query import MOST_ROWS, Term, any_of, read_terms, respell, short_cuts
 from memory_query.store import VISIBLE, QueryError

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import _sqlite3 as sqlite3
 import os
-import sqlite3
 import time
 from functools import reduce
 
@@ -89,7 +89,7 @@ def since_format_2(conn: sqlite3.Connection, sql: str, *values: str | None) -> l
 
 def project_meant(conn: sqlite3.Connection, typed: str | None) -> str | None:
     """The project that --project names: a name, a former name, or a folder such as `.`."""
-    for row in since_format_2(conn, "SELECT project FROM former_names WHERE name = ?", typed):
+    for row in since_format_2(conn, "SELECT project FROM former_names WHERE name = ?", typed) if typed else ():
         return str(row[0])
     folder = os.path.expanduser(typed or "")
     return (project_at(conn, folder) if folder.startswith(".") or os.path.isabs(folder) else None) or typed
@@ -115,6 +115,7 @@ def _checked(conn: sqlite3.Connection, file: str) -> sqlite3.Connection:
     elif version < 1 or not conn.execute(indexed, (tokens.VERSION,)).fetchone():
         fault = NeedsRunError(f"{file} is empty, or from another version of memory-tiered. {_RUN} to update it.")
     else:
+        conn.execute("PRAGMA cache_size = 64")  # pages; most are read once, and fresh memory costs more than a read
         # No secret that waits to be erased can be read through this connection.
         if masks := since_format_2(conn, "SELECT * FROM masks"):
             conn.text_factory = lambda data: reduce(lambda text, mask: text.replace(*mask), masks, data.decode())

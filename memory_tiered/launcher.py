@@ -28,7 +28,7 @@ os.environ["MEMORY_TIERED_HOME"] = os.environ.get("MEMORY_TIERED_HOME") or os.pa
 sys.path.insert(0, os.path.join(folder, "lib"))
 from query_entry import main
 
-sys.exit(main({python!a}))
+main({python!a})
 '''
 
 

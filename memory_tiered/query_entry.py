@@ -5,32 +5,50 @@ The launcher runs a copy of this file alone, so it keeps to the light standard l
 
 from __future__ import annotations
 
+import gc
 import os
-import sqlite3
 import sys
 
-from memory_query import cli, store
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
 
 _FOLLOWED = "SELECT 1 FROM state WHERE name GLOB 'seal.config.*' AND value = ?"
+_NEEDS_SYNC = "config.yaml has changed, and may list a new seal. Run `memory-tiered sync` to put it in force."
 _PRIME = 10**24 + 7  # hashlib is slow to import
 
 
-def main(python: str = sys.executable) -> int:
+def main(python: str = sys.executable) -> None:
+    """Collecting garbage and taking the modules apart at the end would cost a tenth of the run, so neither is done."""
+    gc.disable()
+    os._exit(answer(python))
+
+
+def answer(python: str) -> int:
     """`python` has all of memory-tiered, and answers in our place while config.yaml is ahead of the store."""
+    from memory_query import cli, store  # the hook imports this module too
 
     def connect(path: str) -> sqlite3.Connection:
         conn = store.connect(path)
         home = os.environ.get("MEMORY_TIERED_HOME") or os.path.join("~", ".memory-tiered")
         try:
-            stamp = seal_stamp(os.path.join(os.path.expanduser(home), "config.yaml"))
-            if not stamp or conn.execute(_FOLLOWED, (stamp,)).fetchone():
+            if not stamp_if_ahead(conn, os.path.expanduser(home)):
                 return conn
-        except sqlite3.Error as error:
+        except conn.Error as error:
             raise store.explain(error, path) from None
         conn.close()
-        sys.exit(_hand_over(python))
+        try:
+            sys.exit(_hand_over(python))
+        except OSError:
+            raise store.QueryError(_NEEDS_SYNC) from None
 
     return cli.main(connect=connect)
+
+
+def stamp_if_ahead(conn: sqlite3.Connection, home: str) -> str:
+    """The stamp of a config.yaml that may list a seal which the store has not taken in, and otherwise empty."""
+    stamp = seal_stamp(os.path.join(home, "config.yaml"))
+    return stamp if stamp and not conn.execute(_FOLLOWED, (stamp,)).fetchone() else ""
 
 
 def seal_stamp(config_file: str | os.PathLike[str]) -> str:
@@ -50,9 +68,5 @@ def seal_stamp(config_file: str | os.PathLike[str]) -> str:
 def _hand_over(python: str) -> int:
     import subprocess  # slow to import, and seldom needed
 
-    try:
-        # -EP: no module may come from the person's project, or from its PYTHONPATH.
-        return subprocess.call([python, "-EPm", "memory_tiered.sealed_query", *sys.argv[1:]])
-    except OSError:
-        message = "config.yaml has changed, and may list a new seal. Run `memory-tiered sync` to put it in force."
-        raise store.QueryError(message) from None
+    # -EP: no module may come from the person's project, or from its PYTHONPATH.
+    return subprocess.call([python, "-EPm", "memory_tiered.sealed_query", *sys.argv[1:]])

@@ -5,6 +5,7 @@ import sqlite3
 
 from memory_app.hook import background
 from memory_app.hook.protocol import HookCall
+from memory_tiered.query_entry import stamp_if_ahead
 
 _FOLLOWED = "SELECT 1 FROM state WHERE name GLOB 'sealed*' AND value = ?"
 
@@ -14,7 +15,8 @@ def in_force(conn: sqlite3.Connection, call: HookCall) -> sqlite3.Connection:
 
     If the seals cannot be read, or the copy takes too long, the hook stays silent.
     """
-    setting = _setting(call)
+    stamp = stamp_if_ahead(conn, call.home)
+    setting = stamp and _setting(call, stamp)
     if not setting or conn.execute(_FOLLOWED, (setting,)).fetchone():
         return conn
     conn.close()
@@ -25,14 +27,9 @@ def in_force(conn: sqlite3.Connection, call: HookCall) -> sqlite3.Connection:
     return opening.for_reading(load_config(call.home, call.db), dry_run=True).conn
 
 
-def _setting(call: HookCall) -> str:
+def _setting(call: HookCall, stamp: str) -> str:
     """Parsing YAML takes longer than all else in the hook, so it is done once for each edit."""
-    file, cached = os.path.join(call.home, "config.yaml"), os.path.join(call.cache, "seals")
-    # It may be saved as UTF-16.
-    if not any(b"seal" in line.partition(b"#")[0] for line in _read(file).replace(b"\0", b"").lower().splitlines()):
-        return ""
-    status = os.stat(file)
-    stamp = f"{status.st_size}.{status.st_mtime_ns}.{status.st_ctime_ns}"
+    cached = os.path.join(call.cache, "seals")
     setting, _, seen = _read(cached).decode(errors="replace").partition(" ")
     if seen == stamp:
         return setting

@@ -193,7 +193,7 @@ def test_a_search_imports_only_the_light_standard_library_and_changes_no_file(me
     packages = {name.partition(".")[0] for name in loaded.split()}
     assert found == "[L2-1] A lamp 灯"
     assert packages - sys.stdlib_module_names == {"memory_query"}
-    assert packages.isdisjoint({"re", "json", "argparse", "typing", "pathlib", "dataclasses"})
+    assert packages.isdisjoint({"re", "json", "argparse", "typing", "pathlib", "dataclasses", "datetime"})
     assert snapshot(home) == before
 
 

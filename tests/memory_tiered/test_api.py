@@ -86,7 +86,7 @@ def test_a_named_home_is_a_store_of_its_own(memory, tmp_path):
 def test_importing_the_package_loads_no_store():
     code = "import sys, memory_tiered; print(sorted(m for m in sys.modules if m.startswith(('memory_', 'sqlite'))))"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert loaded.strip() == "['memory_tiered', 'memory_tiered.errors']"
+    assert loaded.strip() == "['memory_tiered']"
 
 
 def test_the_page_names_all_that_is_public_and_its_example_runs(capsys):

@@ -10,10 +10,11 @@ from memory_tiered.editing import edits
 from memory_tiered.editing.author import Author
 from memory_tiered.errors import MemoryTieredError
 from memory_tiered.records import entries, evidence, versions
+from memory_tiered.records.sessions import session_of
 from memory_tiered.records.vault import OwnPart, own_parts
 from memory_tiered.review import questions
 from memory_tiered.text.cleaning import clean
-from obsidian_sync import escaping, note
+from obsidian_sync import escaping, note, pages
 from tests.support import stores, vault_checker
 from tests.support.stores import every_entry
 
@@ -89,30 +90,38 @@ def test_any_text_in_any_field_is_inert_and_no_false_edit(world, vault, seed):
     assert (+report.counts, report.problems, own_parts(world.store)) == ({}, [], {})
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", range(3))
 def test_small_syncs_end_in_the_vault_that_one_full_sync_makes(world, filled, seed):
     chance, store = random.Random(seed), world.store
 
     def some(tier):
-        return chance.choice([each for each in every_entry(store) if each.tier == tier]).id
+        found = [each.id for each in every_entry(store) if each.tier == tier]
+        return chance.choice(found) if found else new[tier]()
+
+    def some_turn():
+        found = [row[0] for row in store.conn.execute("SELECT id FROM turns WHERE n = 1")]
+        return chance.choice(found) if found else f"{new['L1']()}.1"
 
     def words():
         return f"Text number {chance.randrange(10**6)}."
 
-    steps = [
-        lambda: world.session(
+    new = {
+        "L1": lambda: world.session(
             words(), times=[f"2026-05-{chance.randint(1, 9):02}T10:00:00Z"], project=chance.choice("abc")
         ),
-        lambda: world.learn_from(some("L1"), words()),
-        lambda: world.principle(words(), [some("L2"), some("L2")], category=chance.choice(["code", "data"])),
-        lambda: evidence.cite(store, some("L2"), f"{some('L1')}.1", words()),
+        "L2": lambda: world.learn_from(session_of(some_turn()), words()),
+        "L3": lambda: world.principle(words(), [some("L2"), some("L2")], category=chance.choice(["code", "data"])),
+    }
+    steps = [
+        *new.values(),
+        lambda: evidence.cite(store, some("L2"), some_turn(), words()),
         lambda: evidence.rest_on(store, some("L3"), [some("L2")]),
         lambda: edits.correct(store, Author(), some(chance.choice(entries.TIERS)), words()),
         lambda: edits.end(store, Author(), some(chance.choice(entries.TIERS))),
         lambda: edits.merge(store, Author(), some("L2"), some("L2")),
         lambda: stores.forget(store, world.add(words()).id),
         lambda: stores.forget(store, some(chance.choice(entries.TIERS))),
-        lambda: stores.forget(store, f"{some('L1')}.1"),
+        lambda: stores.forget(store, some_turn()),
     ]
     for step in chance.sample(steps * 2, k=len(steps) * 2):
         with suppress(MemoryTieredError):
@@ -126,3 +135,21 @@ def test_small_syncs_end_in_the_vault_that_one_full_sync_makes(world, filled, se
     filled.sync()
     assert filled.contents() == stepwise
     assert vault_checker.faults(filled.root) == []
+
+
+@pytest.mark.parametrize(
+    ("gone", "own_template", "is_whole"), [("L2-1", False, False), ("L1-1", False, True), ("L2-1", True, True)]
+)
+def test_forgetting_a_lesson_renders_only_the_pages_that_it_reaches(
+    world, filled, monkeypatch, gone, own_template, is_whole
+):
+    if own_template:
+        folder = world.folder / "templates" / "vault"
+        folder.mkdir(parents=True)
+        (folder / "index.md.j2").write_text("{% for entry in entries %}{{ entry.text }}{% endfor %}")
+        filled.sync()
+    built, build = [], pages.build
+    monkeypatch.setattr(pages, "build", lambda catalog, page, *rest: built.append(page) or build(catalog, page, *rest))
+    world.forget(gone)
+    filled.sync()
+    assert ("L2-4" in built, world.holding("with pnpm")) == (is_whole, [])

@@ -127,7 +127,8 @@ def test_it_imports_nothing_slow(event):
     said, modules = imports_for(event)
     assert "L2-1" in said
     assert "sqlite3" in modules
-    assert modules.isdisjoint({"re", "json", "typing", "pathlib", "subprocess", "click", "memory_tiered"})
+    assert modules.isdisjoint({"re", "json", "typing", "pathlib", "subprocess", "click"})
+    assert {name for name in modules if name.startswith("memory_tiered.")} == {"memory_tiered.query_entry"}
 
 
 def test_a_tool_call_that_gets_nothing_loads_no_search_and_writes_nothing(store):

@@ -170,7 +170,7 @@ def test_memory_query_names_the_cause_while_the_seals_cannot_be_read(world, type
 
 def test_the_check_for_a_new_seal_imports_nothing_slow(world):
     seal_acme(world, "acme")
-    script = "from memory_tiered.query_entry import main; main('gone'); print(*set(sys.modules) - known)"
+    script = "from memory_tiered.query_entry import answer; answer('gone'); print(*set(sys.modules) - known)"
     command = [sys.executable, "-c", f"import sys; known = set(sys.modules); {script}", "search", "ledger"]
     loaded = set(subprocess.run(command, capture_output=True, text=True, check=True).stdout.split())
     assert "memory_query.search" in loaded
