@@ -54,7 +54,8 @@ def id_in_name(path: str) -> str | None:
 
 
 def is_conflict_copy(path: str) -> bool:
-    return _CONFLICT_COPY.search(path.rpartition("/")[2]) is not None
+    """A sync tool marks the end of a name. Before the id, the words are the entry's own."""
+    return not id_in_name(path) and _CONFLICT_COPY.search(path.rpartition("/")[2]) is not None
 
 
 def obsidian_root(folder: Path) -> Path | None:

@@ -60,7 +60,7 @@ def _take_out(store: Store, gone: set[str], turns: set[str], emptied: list[str])
         rewriting.summary(store, session_id, marks)
     for lesson_id in reworded:
         rewriting.lesson(store, lesson_id, Marks(marks.words))
-    for principle_id in column(store, f"SELECT id FROM entries WHERE tier = 'L3' AND id {MADE_AT_NIGHT}"):
+    for principle_id in _marked_principles(store, marks):
         rewriting.principle(store, principle_id, marks, rested_on_it=principle_id in weakened)
     for entry_id in weakened:
         evidence.weigh(store, entry_id)
@@ -124,6 +124,18 @@ def _first_hand(store: Store, doubted: Collection[str], *, with_turns: bool) -> 
         (json.dumps(list(doubted)), with_turns),
     )
     return (row[0] for row in rows)
+
+
+def _marked_principles(store: Store, marks: Marks) -> set[str]:
+    """Those that the night made, and that have a mark in any field of any version."""
+    rows = store.conn.execute(
+        f"SELECT entry, {', '.join(rewriting.WORDING)} FROM versions WHERE entry GLOB 'L3-*' AND entry {MADE_AT_NIGHT}"
+    )
+    return {
+        entry_id
+        for entry_id, *texts, tags, keywords, triggers in rows
+        if marks.found_in(" ".join([*texts, *json.loads(tags), *json.loads(keywords), *json.loads(triggers)]))
+    }
 
 
 def _delete(store: Store, gone: Collection[str], turns: Collection[str], emptied: Collection[str]) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain, pairwise
 
 from memory_query.tokens import is_unspaced
 from memory_tiered.text import index_text
@@ -33,7 +34,7 @@ def only_in(words: Iterable[str], kept_bodies: Iterable[str]) -> frozenset[str]:
 def phrases_only_in(texts: Iterable[str], kept_bodies: Iterable[str]) -> frozenset[Phrase]:
     left = {phrase for words in map(terms, texts) for phrase in _runs(words, 3) or _runs(words, 2)}
     for body in kept_bodies if left else ():
-        left -= _phrases(body.split())
+        left.difference_update(_phrases(body.split()))
     return frozenset(left)
 
 
@@ -41,8 +42,8 @@ def _runs(words: Sequence[str], size: int) -> set[Phrase]:
     return {tuple(words[start : start + size]) for start in range(len(words) - size + 1)}
 
 
-def _phrases(words: Sequence[str]) -> set[Phrase]:
-    return _runs(words, 2) | _runs(words, 3)
+def _phrases(words: Sequence[str]) -> Iterable[Phrase]:
+    return chain(pairwise(words), zip(words, words[1:], words[2:], strict=False))
 
 
 @dataclass(frozen=True)
