@@ -286,7 +286,7 @@ class _Sync:
         if same_settings and (not forgotten or _links_lead_to_the_forgotten(store)):
             self.due |= _showing(catalog, changed)
             if forgotten:  # an offloaded note may be older than the record of its links
-                self.due.update(page for page, file in self.folder.files.items() if file.stamp == OFFLOADED)
+                self.due.update(page for page, _, stamp in self.written.places() if stamp == OFFLOADED)
         else:
             self.due.update(self.folder.paths, catalog.every_page())
         self._write_due(catalog, position, status, is_clear=is_clear)
