@@ -1,7 +1,7 @@
 """A session as plain values: as every source hands it to the store, and its turns as the store gives them back."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Role = Literal["user", "assistant", "tool"]
 
@@ -59,8 +59,7 @@ class Session:
     secrets: tuple[str, ...] = field(default=(), repr=False)  # that the transcript has named so far; never stored
 
 
-@dataclass(frozen=True, slots=True)
-class Turn:
+class Turn(NamedTuple):  # a frozen dataclass takes five times as long to make, and a night makes each turn often
     id: str
     entry: str
     n: int

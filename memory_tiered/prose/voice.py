@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from memory_tiered import lazy
 from memory_tiered.prose.cues import Cue
@@ -39,7 +38,7 @@ def own_prose(turn: Turn) -> str:
 
 def _unpasted(turn: Turn, limit: int) -> list[Sentence]:
     tagged = _TAGGED.search(turn.text, 0, limit)
-    found = sentences(replace(turn, text=turn.text[: tagged.start()]) if tagged else turn, limit)
+    found = sentences(turn._replace(text=turn.text[: tagged.start()]) if tagged else turn, limit)
     for n, sentence in enumerate(found):
         if sentence.heading:
             return found[:n]

@@ -36,6 +36,8 @@ def shorten(text: str, limit: int) -> str:
 
 def language_of(text: str) -> str:
     """en, zh or ru. Code and names are Latin in every language, so a small share of another script decides."""
+    if text.isascii():
+        return "en"
     latin = len(re.findall("[A-Za-z]+", text))
     chinese = 0 if re.search("[ぁ-ヿ]", text) else len(re.findall("[一-鿿]", text)) / 2
     russian = len(re.findall("[А-яЁё]+", text))

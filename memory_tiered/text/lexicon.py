@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from memory_query import tokens
+from memory_tiered import lazy
 
 # The stemmer makes one word of "product" and "production", which is right for search and too loose here.
 DERIVED = re.compile(r"([a-z]{3,}(?:ion|ment|al|ive|ity|ness|ure|[ae]nt|[ae]nce|able|or|ly))s?")
@@ -29,6 +30,7 @@ _SHORT_FORMS = (
     (r"\blet['’]s\b", "let us"),
     (r"(?<=\w)['’](?:s|re|m|ve|ll|d)\b", ""),
 )
+_EXPANSIONS = [(lazy.regex(short, re.IGNORECASE), full) for short, full in _SHORT_FORMS]
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,8 +54,8 @@ class _Tables:
 def pieces(text: str) -> list[str]:
     """Words, code words, signs, and single characters of scripts without spaces."""
     text = unicodedata.normalize("NFKC", text).replace("\n", " ; ")
-    for short, full in _SHORT_FORMS:
-        text = re.sub(short, full, text, flags=re.IGNORECASE)
+    for short, full in _EXPANSIONS:
+        text = short.sub(full, text)
     return [part for piece in _PIECE.findall(text) for part in _parts(piece)]
 
 

@@ -72,11 +72,12 @@ def _read(text: str) -> tuple[str, tuple[Secret, ...]]:
 
 
 # A reader asks for a message's secrets, and the store then redacts the same message.
-_read_lately = lru_cache(maxsize=1024)(_read)
+_read_lately = lru_cache(maxsize=2048)(_read)
+_read_last = lru_cache(maxsize=1)(_read)
 
 
 def _reading(text: str) -> tuple[str, tuple[Secret, ...]]:
-    return _read(text) if len(text) > _LONGEST_KEPT else _read_lately(text)
+    return _read_last(text) if len(text) > _LONGEST_KEPT else _read_lately(text)
 
 
 def secrets_in(text: str) -> tuple[Secret, ...]:

@@ -104,9 +104,12 @@ def json_lines(path: Path, is_noise: Callable[[bytes], bool] | None = None) -> R
         records.reverse()
         while records:  # given away, so that a large record is freed before the next is parsed
             yield f"line {number}", records.pop()
-        still_being_written = line.startswith(b"{") and not line.endswith(b"\n")
-        if fault and not still_being_written:
+        if fault and not _is_being_written(line):
             yield Problem(f"{path}, line {number}, {fault} and was skipped.")
+
+
+def _is_being_written(line: bytes) -> bool:
+    return line.startswith(b"{") and not line.endswith(b"\n")
 
 
 def _parse(line: bytes) -> tuple[list[Record], str]:

@@ -1,7 +1,5 @@
 """Lessons in the person's own words."""
 
-from dataclasses import replace
-
 import pytest
 
 from memory_tiered.prose.voice import own_prose
@@ -295,7 +293,7 @@ def test_what_is_about_the_person_is_marked(talk, prompt, personal):
 def test_only_the_persons_independent_words_make_a_rule(talk):
     rule = "Always deploy from the release branch."
     assert propose(talk("P: Look around.", f"A: {rule}", f"T: cat notes\n{rule}", f"X: {rule}")) == []
-    assert propose([replace(turn, independent=False) for turn in talk(f"P: {rule}")]) == []
+    assert propose([turn._replace(independent=False) for turn in talk(f"P: {rule}")]) == []
 
 
 def test_own_prose_leaves_the_paste_out(talk):
