@@ -24,7 +24,7 @@ from obsidian_sync.escaping import file_name
 HOME, REVIEW, BRIEFS = "home", "review", "briefs"
 INDEX_SIZE = 250
 READ_AT_ONCE = 500  # entries
-_KEPT_IN_MEMORY = 4000
+_KEPT_IN_MEMORY = 2500
 
 
 def kind_of(page: str) -> str:
@@ -66,6 +66,8 @@ class Catalog:
         ids = list(ids)
         if len(self._entries) > _KEPT_IN_MEMORY and not all(map(self._entries.__contains__, ids)):
             self._entries.clear()
+            self._stored.clear()
+            self._reported.clear()
         if unread := [each for each in ids if each not in self._entries]:
             found = (each for each in entries.with_ids(self.store, unread) if each.kind != entries.NOTE)
             self._entries |= dict.fromkeys(unread) | {entry.id: entry for entry in found if entry.visible_from(None)}

@@ -16,7 +16,7 @@ from obsidian_sync.folder import OFFLOADED, File, Folder, left_at, name_of, obsi
 from obsidian_sync.rendering import Renderer
 
 _TABLES = "Memory.base"
-_SAVED_AT_ONCE = 2000  # pages
+_SAVED_AT_ONCE = 250  # pages
 
 
 def _may_clash(page: str, path: str) -> bool:

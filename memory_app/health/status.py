@@ -71,8 +71,8 @@ def _sources(store: Store) -> dict[str, dict[str, int]]:
     found: dict[str, Counter[str]] = defaultdict(Counter)
     for transcript, reading in survey(store):
         found[transcript.agent].update(transcripts=1, unread=not reading, partial=bool(reading and reading.problems))
-    for stored in sessions.every(store):
-        found[stored.agent]["sessions"] += 1
+    for agent, count in sessions.count_by_agent(store).items():
+        found[agent]["sessions"] = count
     names = ("sessions", "transcripts", "unread", "partial")
     return {agent: {name: int(found[agent][name]) for name in names} for agent in sorted(found)}
 

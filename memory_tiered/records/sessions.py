@@ -111,6 +111,10 @@ def count(store: Store) -> int:
     return int(store.conn.execute("SELECT count(*) FROM sessions").fetchone()[0])
 
 
+def count_by_agent(store: Store) -> dict[str, int]:
+    return dict(store.conn.execute("SELECT agent, count(*) FROM sessions GROUP BY 1").fetchall())
+
+
 def awaiting_extraction(store: Store) -> list[StoredSession]:
     return _select(store, "extracted < revision AND lent IS NULL")
 

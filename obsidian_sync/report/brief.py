@@ -16,6 +16,7 @@ from obsidian_sync.report.open_items import OpenItem
 from obsidian_sync.report.sections import ReportSection
 from obsidian_sync.report.work import Work, work_in
 
+_WORKS_KEPT = 1000
 _LISTED = 40  # an import can bring thousands of lessons in one day
 _works: WeakKeyDictionary[Catalog, dict[tuple[str, tuple[str, ...]], Work]] = WeakKeyDictionary()
 
@@ -86,6 +87,8 @@ def _work_in(catalog: Catalog, entry: Entry, days: Sequence[str]) -> Work:
     first, last = local_day(stored.started), local_day(stored.ended)
     own_days = tuple(day for day in days if first <= day <= last)
     if (entry.id, own_days) not in known:
+        if len(known) >= _WORKS_KEPT:
+            known.clear()
         known[entry.id, own_days] = work_in(catalog, entry, own_days)
     return known[entry.id, own_days]
 

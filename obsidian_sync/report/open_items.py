@@ -1,5 +1,6 @@
 """What is still open at the end of a period. An item is carried from day to day until later work covers it."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -20,7 +21,7 @@ from obsidian_sync.report.work import Work, edited, in_own_voice
 
 _SAME_FILES = 0.5
 _SAME_TOPIC = 0.3
-_REMEMBERED = 2000  # summaries; each is read for every brief of the month that follows it
+_REMEMBERED = 1500  # summaries; each is read for every brief of the month that follows it
 
 
 @dataclass(frozen=True)
@@ -127,4 +128,4 @@ def _read(title: str, summary: str) -> _Reading:
         for each in texts
     ]
     told = " ".join(parts.get(part, "") for part in ("asked", "done", "ended", "open"))
-    return _Reading(topic | set(terms(told)), left, cues.marks(parts.get("asked", ""), Cue.PLAN))
+    return _Reading(topic | set(map(sys.intern, terms(told))), left, cues.marks(parts.get("asked", ""), Cue.PLAN))
