@@ -34,11 +34,8 @@ def draft_themes(store: Store, report: Report) -> None:
     # A lesson in which a model found no principle is not offered as a theme either.
     taken = {name for each in standing for name in each.sources} | set(pending.distilled(store))
     drafts = [each for each in standing if each.kind == "draft" and versions.is_open_to_night(store, each)]
-    holding = entries.current_ids(store, "L2")
-    newest, shaken = set(holding[-clusters.MOST_LESSONS :]), _shaken(drafts, set(holding))
-    drafts = [each for each in drafts if each.id in shaken or not newest.isdisjoint(each.sources)]
-    wanted = newest.union(*(each.sources for each in drafts))
-    finder = _Finder(store, entries.with_ids(store, filter(wanted.__contains__, holding)))
+    drafts, shaken, lessons = _to_look_at(store, drafts)
+    finder = _Finder(store, list(entries.each_of(store, lessons)))
     free = finder.lessons.keys() - taken
     with store.write():
         for draft in drafts:
@@ -52,8 +49,14 @@ def draft_themes(store: Store, report: Report) -> None:
         store.set_state("themes", stamp)
 
 
-def _shaken(drafts: Sequence[Entry], holding: Set[str]) -> set[str]:
-    return {each.id for each in drafts if each.flagged or not holding >= set(each.sources)}
+def _to_look_at(store: Store, drafts: Sequence[Entry]) -> tuple[list[Entry], set[str], list[str]]:
+    """The drafts that may change, those of them that are shaken, and their lessons together with the newest."""
+    in_order = entries.current_ids(store, "L2")
+    holding, newest = set(in_order), set(in_order[-clusters.MOST_LESSONS :])
+    shaken = {each.id for each in drafts if each.flagged or not holding.issuperset(each.sources)}
+    chosen = [each for each in drafts if each.id in shaken or not newest.isdisjoint(each.sources)]
+    wanted = newest.union(*(each.sources for each in chosen))
+    return chosen, shaken, [name for name in in_order if name in wanted]
 
 
 def would_show(store: Store, draft: Entry) -> bool:
