@@ -7,13 +7,14 @@ from memory_tiered.storage.store import Store
 
 _HALF_LIFE_DAYS = 90  # for a lesson seen once; each further session or use adds as much again
 _WEAKEST = 0.3  # decay lowers a rank, and never hides
+_WRITTEN_AT_ONCE = 5000  # after a long break, nearly every lesson has faded
 
 
 def age(store: Store, report: Report) -> None:
     with store.write():
         report.counts["expired too early, and back"] += _resume(store)
         report.counts["expired"] += _expire(store)
-        report.counts["changed in strength"] += _decay(store)
+    report.counts["changed in strength"] += _decay(store)
 
 
 def strength(idle_days: int, occasions: int) -> float:
@@ -59,5 +60,7 @@ def _decay(store: Store) -> int:
         after = 1.0 if is_lasting else strength(days_between(max(confirmed, last_use), today), sessions + uses)
         if after != before:
             changes.append((after, entry_id))
-    store.conn.executemany("UPDATE entries SET strength = ? WHERE id = ?", changes)
+    for start in range(0, len(changes), _WRITTEN_AT_ONCE):
+        with store.write() as conn:
+            conn.executemany("UPDATE entries SET strength = ? WHERE id = ?", changes[start : start + _WRITTEN_AT_ONCE])
     return len(changes)
