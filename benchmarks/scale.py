@@ -127,7 +127,7 @@ def _growth(words: list[str]) -> Iterator[list[str]]:
         small, middle = Life(one, words, SMALL), Life(other, words, MIDDLE)
         for name, night in _NIGHTS.items():
             yield _compared(name, [(night(small).seconds, night(middle).seconds) for _ in range(REPEATS)])
-    yield _compared("Clustering", [(_clustering(SMALL), _clustering(MIDDLE))])
+    yield _compared("Clustering", [(_clustering(SMALL), _clustering(MIDDLE)) for _ in range(3)])
 
 
 def _compared(name: str, pairs: Sequence[tuple[float, float]]) -> list[str]:

@@ -9,6 +9,7 @@ from itertools import groupby
 from filelock import FileLock, Timeout
 
 from cron import timetable
+from memory_tiered import lately
 from memory_tiered.config import Config
 from memory_tiered.errors import MemoryTieredError, StoreError
 from memory_tiered.records import runs
@@ -84,6 +85,7 @@ def _run_stage(store: Store, stage: Stage, watch: Watcher) -> Report:
             log.exception("%s stopped", stage.name)
             report.outcome = "failed"
             report.problem(f"Unexpected {type(error).__name__}. Please report it, with the log in {store.config.logs}.")
+    lately.empty_the_full()
     log.info("%s %s: %s", stage.name, report.outcome, report.summary())
     for problem in report.problems:
         log.warning("%s: %s", stage.name, problem)

@@ -289,6 +289,7 @@ class _Sync:
                 self.due.update(page for page, _, stamp in self.written.places() if stamp == OFFLOADED)
         else:
             self.due.update(self.folder.paths, catalog.every_page())
+        del changed  # it may name every entry
         self._write_due(catalog, position, status, is_clear=is_clear)
 
     def _write_due(self, catalog: Catalog, position: int, status: str, *, is_clear: bool = False) -> None:

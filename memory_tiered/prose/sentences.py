@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
-from memory_tiered import lazy
+from memory_tiered import lately, lazy
 from memory_tiered.prose import cues
 from memory_tiered.prose.cues import Cue
 from memory_tiered.text.splitting import blanked, split
@@ -145,7 +144,7 @@ def _parts(line: str) -> list[tuple[str, str, tuple[str, ...], str, bool]]:
 
 
 # A night reads the same lines for a summary, for lessons and for a report.
-_parts_lately = lru_cache(maxsize=8192)(_parts)
+_parts_lately = lately.remembered(8192)(_parts)
 
 
 def _lines(text: str) -> Iterator[tuple[int, str, bool]]:

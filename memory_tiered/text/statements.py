@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import zip_longest
 
 from memory_query import tokens
+from memory_tiered import lately
 from memory_tiered.text import lexicon
 from memory_tiered.text.lexicon import Meaning
 
@@ -58,7 +59,7 @@ class Statement:
     ending: tuple[str, ...]  # the little words after the last word, as in "the flag is on"
 
 
-@lru_cache(maxsize=1024)  # a statement takes about 10 KB
+@lately.remembered(1024)  # a statement takes about 10 KB
 def read(text: str) -> Statement:
     spans = _spans(text)
     clauses = _Clauses(spans)
@@ -80,7 +81,7 @@ def read(text: str) -> Statement:
     )
 
 
-@lru_cache(maxsize=8192)
+@lately.remembered(8192)
 def subjects(text: str) -> Collection[str]:
     """What it speaks of, in terms that its synonyms and translations share."""
     return tuple(read(text).weights)

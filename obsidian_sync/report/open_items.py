@@ -4,8 +4,8 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
+from memory_tiered import lately
 from memory_tiered.clock import days_from
 from memory_tiered.editing.reported import CARRIED_DAYS, ReportedDay
 from memory_tiered.prose import cues
@@ -110,7 +110,7 @@ def _overtakes(catalog: Catalog, later: Entry, item: OpenItem, left: _Left) -> b
     return is_same_ground and not item.is_put_off
 
 
-@lru_cache(_REMEMBERED)
+@lately.remembered(_REMEMBERED)
 def _read(title: str, summary: str) -> _Reading:
     parts = outline.read(summary)
     texts = [each.strip() for each in split(parts.get("open", "")) if not each.rstrip().endswith("…")]

@@ -29,7 +29,7 @@ _FRAME = (
 _stem = lru_cache(maxsize=30_000)(stem)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class SharedSubject:
     title: str
     lessons: tuple[str, ...]
@@ -61,12 +61,12 @@ def shared_by(lessons: Iterable[Entry], fewest: int) -> list[SharedSubject]:
             starts[token.stem].append(token)
         for name in _names(opening):
             named[name.casefold()].setdefault(lesson.id, name)
-    common = dict(
-        phrase
+    common = {
+        key: _subject(spellings, is_phrase=True)
         for word, tokens in starts.items()
-        for phrase in _longer((word,), zip(tokens, tokens, strict=True), fewest)
-    )
-    found = [_subject(common[key], is_phrase=True) for key in _whole(common) if _SHORTEST <= _length(key) <= _LONGEST]
+        for key, spellings in _longer((word,), zip(tokens, tokens, strict=True), fewest)
+    }
+    found = [common[key] for key in _whole(common) if _SHORTEST <= _length(key) <= _LONGEST]
     found += [_subject(holders, is_phrase=False) for holders in named.values() if len(holders) >= fewest]
     found = [each for each in found if each.title]
     return sorted(found, key=lambda each: (not each.is_phrase, -len(each.lessons), -len(each.title), each.title))
@@ -84,13 +84,13 @@ def _subject(spellings: dict[str, str], *, is_phrase: bool) -> SharedSubject:
     return SharedSubject(title, tuple(spellings), is_phrase)
 
 
-def _whole(phrases: dict[tuple[str, ...], dict[str, str]]) -> list[tuple[str, ...]]:
+def _whole(phrases: dict[tuple[str, ...], SharedSubject]) -> list[tuple[str, ...]]:
     """Those that are not always part of one longer phrase. In Chinese, only this shows where a word ends."""
     parts = {
         part
-        for key, holders in phrases.items()
+        for key, subject in phrases.items()
         for part in (key[1:], key[:-1])
-        if len(phrases.get(part, ())) == len(holders)
+        if part in phrases and len(phrases[part].lessons) == len(subject.lessons)
     }
     return [key for key in phrases if key not in parts]
 
