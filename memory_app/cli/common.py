@@ -147,3 +147,8 @@ def finish_edit(store: Store) -> None:
 
     for problem in refresh(store).problems:
         warn(f"Saved, but: {problem}")
+
+
+def warn_of_unlisted_seals(store: Store, source: str) -> None:
+    if unlisted := sealing.unlisted_seals(store):
+        warn(f"Sealed in the {source}: {', '.join(unlisted)}. List them under `sealed` in {store.config.file}.")

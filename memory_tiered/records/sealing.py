@@ -1,6 +1,6 @@
 """Giving work its project under the `sealed` setting, also when that setting changes afterwards."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache, partial
 
@@ -191,6 +191,14 @@ def follow_config_afresh(store: Store) -> None:
     for name in projects.names(store):
         _seal_if_covered(store, name)
     _mark_followed(store)
+
+
+def hold_unlisted(store: Store, lifted: Collection[str]) -> None:
+    """For a backup, which may come without its config.yaml. That a seal is not listed then lifts nothing."""
+    for name in projects.names(store):
+        if home_of(store) in _holders(store, name) and name not in lifted and not _is_covered(store, name):
+            store.set_state(_reasons_key(store, name), "")
+            store.set_state(_reasons_key(store), "kept")
 
 
 @contextmanager

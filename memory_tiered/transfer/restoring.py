@@ -12,7 +12,7 @@ from memory_tiered.clock import days_between
 from memory_tiered.config import Config
 from memory_tiered.errors import RefusedError, StoreError
 from memory_tiered.forget import forgetting, lost, owed
-from memory_tiered.records import entries, vault
+from memory_tiered.records import entries, projects, sealing, vault
 from memory_tiered.report import Report
 from memory_tiered.storage import backups, database, migrations
 from memory_tiered.storage.store import Store
@@ -32,6 +32,7 @@ class _Present:
     entry_ids: list[str]
     rows: dict[str, list[tuple[object, ...]]]
     owed: owed.Owed
+    open_projects: set[str]
 
 
 @dataclass(frozen=True)
@@ -129,7 +130,8 @@ def _keep_present(config: Config) -> tuple[_Present | None, Path | None]:
             rows = {name: [*map(tuple, store.conn.execute(f"SELECT * FROM {name}"))] for name in _CARRIED_TABLES}
             ids = [row[0] for row in store.conn.execute("SELECT entry FROM changes")]
             kept = save_copy(store, label_now("replaced"))
-            return _Present(forgetting.tombstones(store), ids, rows, owed.read(store)), kept
+            unsealed = {name for name in projects.names(store) if not projects.is_sealed(store, name)}
+            return _Present(forgetting.tombstones(store), ids, rows, owed.read(store), unsealed), kept
     except StoreError as error:
         if not database.is_damage(error.__cause__):
             raise
@@ -147,9 +149,9 @@ def _in_backups(config: Config, query: str) -> set[str]:
 
 def _reconcile(config: Config, staged: Path, present: _Present | None, shown: Shown) -> None:
     """Queue every entry, so that the vault and the rule files follow the restored store."""
-    copy = replace(config, db=staged)
-    conn = database.connect(copy, create=False, dry_run=False)
-    with Store(conn, copy) as store, store.write():
+    conn = database.connect(replace(config, db=staged), create=False, dry_run=False)
+    with Store(conn, config) as store, store.write():  # a seal names its home by where the store will lie
+        sealing.hold_unlisted(store, lifted=present.open_projects if present else ())
         for entry in entries.select(store, notes=True):
             store.touch(entry.id)
         lost.note_restore(store, store_was_lost=present is None)

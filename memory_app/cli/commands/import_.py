@@ -10,7 +10,6 @@ from memory_tiered.editing import importing
 from memory_tiered.editing.author import Author
 from memory_tiered.editing.importing import Item
 from memory_tiered.errors import RefusedError
-from memory_tiered.records import sealing
 from memory_tiered.report import Report
 from memory_tiered.text.cleaning import shorten
 from memory_tiered.transfer import archive
@@ -100,8 +99,7 @@ def import_archive(path: Path, dry_run: bool, as_json: bool) -> None:
     store = common.open_store(create=True, dry_run=dry_run)
     counts = archive.load(store, lines)
     common.finish_edit(store)
-    if unlisted := sealing.unlisted_seals(store):
-        common.warn(f"Sealed in the archive: {', '.join(unlisted)}. List them under `sealed` in {store.config.file}.")
+    common.warn_of_unlisted_seals(store, "archive")
     if as_json:
         common.print_json({"counts": counts, "problems": []})
     else:

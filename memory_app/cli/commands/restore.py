@@ -48,6 +48,7 @@ def _restore(config: Config, file: Path) -> tuple[Path | None, int]:
         kept = restoring.restore(config, file, _shown(config))
     store = common.open_store()
     common.finish_edit(store)
+    common.warn_of_unlisted_seals(store, "backup")
     return kept, offering.waiting(store)
 
 
