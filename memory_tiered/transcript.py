@@ -72,13 +72,11 @@ class Turn(NamedTuple):  # a frozen dataclass takes five times as long to make, 
     sequel: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Citation:
+class Citation(NamedTuple):
     turn: str  # "L1-12.7"
     quote: str  # words that stand in that turn
 
 
-@dataclass(frozen=True)
-class Summary:
+class Summary(NamedTuple):
     title: str
     text: str

@@ -2,7 +2,7 @@
 
 import glob
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 _HOME = r"(?:[A-Za-z]:)?(?:(?:/[^/]+)*?/(?:home|Users)(?:/[^/]+)?|/root)"
 _TOOLS_BY_REPOSITORY = (
@@ -19,8 +19,7 @@ _BY_CHECKOUT = re.compile(
 _NUMBERED = re.compile(r"[0-9a-f-]{32,}")
 
 
-@dataclass(frozen=True)
-class Worktree:
+class Worktree(NamedTuple):
     root: str
     siblings: str  # a pattern for SQLite's GLOB: every folder in a worktree of this repository, with a closing slash
     repository: str | None = None  # its name, where the path gives that

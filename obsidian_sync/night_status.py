@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import dropwhile, takewhile
+from typing import NamedTuple
 
 from memory_tiered.records import runs, sessions
 from memory_tiered.storage.store import Store
 
 
-@dataclass(frozen=True)
-class Night:
+class Night(NamedTuple):
     day: str
     time: str
     failed: list[str]  # stages

@@ -10,9 +10,9 @@ import string
 import unicodedata
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import date
 from itertools import groupby
+from typing import NamedTuple
 
 from memory_tiered.records.vault import OwnPart
 from memory_tiered.storage.store import hashed
@@ -35,8 +35,7 @@ _LAYOUT = (string.punctuation + string.whitespace).encode()
 _KEY_BYTES = 4
 
 
-@dataclass(frozen=True)
-class Note:
+class Note(NamedTuple):
     """A file, taken apart. What the file lacks is None."""
 
     front: str | None

@@ -88,7 +88,7 @@ def _backlog(store: Store) -> dict[str, int]:
 
 def _usage(store: Store) -> dict[str, dict[str, int]]:
     used = usage.usage(store, _ago(store, _USAGE_DAYS))
-    return {name: dict(islice(counts.items(), _SHOWN)) for name, counts in vars(used).items()}
+    return {name: dict(islice(counts.items(), _SHOWN)) for name, counts in used._asdict().items()}
 
 
 def night_findings(store: Store) -> Iterator[Finding]:

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from memory_app.install import block, commands
 from memory_app.install.formats import Document, Keys
@@ -28,8 +27,7 @@ class Part(Protocol):
         """`before` is the file as it was before the first install: what it already held is the person's."""
 
 
-@dataclass(frozen=True)
-class RuleBlock:
+class RuleBlock(NamedTuple):
     path: Path
     block: str = ""
     opening: str = ""  # for a new file, which may displace something that the agent loaded until now
@@ -46,8 +44,7 @@ class RuleBlock:
             raise RefusedError(f"{self.path} was left alone, because {error}. Delete the block by hand.") from None
 
 
-@dataclass(frozen=True)
-class Server:
+class Server(NamedTuple):
     """Our entry among the MCP servers. Keys that the person adds to it survive an upgrade."""
 
     path: Path
@@ -78,8 +75,7 @@ class Server:
         return next((Path(word) for word in words if commands.is_launcher(Path(word))), None)
 
 
-@dataclass(frozen=True)
-class Hooks:
+class Hooks(NamedTuple):
     """Ours is added last and updated in place, because Codex files its trust in a hook under the hook's position."""
 
     path: Path
@@ -152,8 +148,7 @@ class FlatHooks(Hooks):
         return [keys for keys in places if _OUR_HOOK.search(str(document.get(*keys, "command")))]
 
 
-@dataclass(frozen=True)
-class Listed:
+class Listed(NamedTuple):
     """Items in a list that the person also uses."""
 
     path: Path
@@ -176,8 +171,7 @@ class Listed:
         return document.text
 
 
-@dataclass(frozen=True)
-class Default:
+class Default(NamedTuple):
     """A setting that is made only if the person has not made it."""
 
     path: Path
@@ -198,8 +192,7 @@ class Default:
         return document.text
 
 
-@dataclass(frozen=True)
-class OwnFile:
+class OwnFile(NamedTuple):
     """A file that is ours from top to bottom. One of the same name that does not mention us is someone else's."""
 
     path: Path
@@ -213,8 +206,7 @@ class OwnFile:
         return "" if commands.NAME in text else text
 
 
-@dataclass(frozen=True)
-class Absent:
+class Absent(NamedTuple):
     """A part that must not be there, because something else does its job."""
 
     part: Part

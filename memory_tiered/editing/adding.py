@@ -1,8 +1,9 @@
 """Saving an entry that did not come from a transcript."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date
+from typing import NamedTuple
 
 from memory_tiered.clock import as_expiry, check_start, read_day
 from memory_tiered.editing import edits
@@ -20,8 +21,7 @@ KINDS = {"L1": ("session",), "L2": LESSON_KINDS, "L3": ("principle", "draft")}
 DEFAULT_KIND = {"L1": "session", "L2": "fact", "L3": "principle"}
 
 
-@dataclass(frozen=True)
-class Saved:
+class Saved(NamedTuple):
     entry: Entry
     is_new: bool  # False when an entry already said this, and `entry` is that one
     conflicts: tuple[Entry, ...] = ()  # entries that it seems to contradict

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from memory_tiered.storage.store import Store
 
@@ -19,8 +19,7 @@ FOR_THE_SYNC = frozenset({VAULT, EVERY_PAGE, EARLIER, UNTOLD})
 _STATE = "forget.owed"
 
 
-@dataclass(frozen=True)
-class Owed:
+class Owed(NamedTuple):
     places: frozenset[str]
     traces: frozenset[str]  # see `twins`; they are dropped with the last place
 

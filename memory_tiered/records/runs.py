@@ -1,7 +1,7 @@
 """The night's records: how each stage went, and how each transcript looked when it was read."""
 
 import json
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from memory_tiered.report import Outcome, Report
 from memory_tiered.storage.store import Store
@@ -9,8 +9,7 @@ from memory_tiered.storage.store import Store
 _KEPT_RUNS_PER_STAGE = 60
 
 
-@dataclass(frozen=True)
-class StageRun:
+class StageRun(NamedTuple):
     stage: str
     night: str
     started: str
@@ -20,8 +19,7 @@ class StageRun:
     problems: list[str]
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     key: str
     stamp: str
     problems: list[str]

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from memory_tiered.records.entries import Entry
 from memory_tiered.storage.store import Store
@@ -10,8 +10,7 @@ from memory_tiered.storage.store import Store
 _RECALLED = "FROM recalls r, json_each(r.entries) j"
 
 
-@dataclass(frozen=True)
-class Usage:
+class Usage(NamedTuple):
     """Counts by entry id, or by query, most frequent first. Sealed projects are left out."""
 
     recalled: dict[str, int]
@@ -19,8 +18,7 @@ class Usage:
     repeated: dict[str, int]
 
 
-@dataclass(frozen=True)
-class Reach:
+class Reach(NamedTuple):
     """Whether lessons did their job. Each counts once a session, and sealed projects are left out."""
 
     given: int
@@ -29,7 +27,7 @@ class Reach:
     said_again_after_given: int
 
     def totals(self) -> dict[str, int]:
-        return vars(self) | {"said_again": sum(self.said_again.values())}
+        return self._asdict() | {"said_again": sum(self.said_again.values())}
 
 
 def reach(store: Store, since: str, until: str = "9") -> Reach:

@@ -4,7 +4,8 @@ import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from memory_tiered.errors import NotFoundError, RefusedError, StaleVersionError
 from memory_tiered.lookup.showing import record
@@ -53,15 +54,13 @@ class Doubt:
         return hashed(self.matter, *texts, json.dumps(shown, sort_keys=True))
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(NamedTuple):
     answer: str  # yes, no, outdated, changed, forget, later or never; "changed" needs a text
     label: str  # the answer in the person's language
     effect: str  # what it would do, in that language
 
 
-@dataclass(frozen=True)
-class Quoted:
+class Quoted(NamedTuple):
     source: str  # a file's path, a turn's id, or the id of the entry whose note it is
     text: str
 
@@ -194,7 +193,7 @@ def as_record(store: Store, question: OpenQuestion) -> dict[str, object]:
         "kind": question.kind,
         "question": question.wording,
         "entries": [record(store, entry.id) for entry in question.entries],
-        "quotes": [asdict(quote) for quote in question.quotes],
+        "quotes": [quote._asdict() for quote in question.quotes],
         "answers": {choice.answer: choice.effect for choice in question.choices},
     }
 

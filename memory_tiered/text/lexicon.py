@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from memory_query import tokens
 from memory_tiered import lazy
@@ -23,6 +24,7 @@ _PIECE = re.compile(
     rf"|(?:(?<![A-Za-z0-9.])(?:--?|~?/|\.))?{_LETTER}++(?>(?:[./\\@-]++|:/*+|(?<=\d),(?=\d{{3}}\b)){_LETTER}++)*+[+#]*+"
     r"|!=|[^\s\"'`*«»“”„‘’「」\[\]\ufe0f]"
 )
+_MAY_BE_SHORT = re.compile(r"['’]|nt\b|cannot", re.IGNORECASE)
 _SHORT_FORMS = (
     (r"\b(?:can['’]?t|cannot)\b", "can not"),
     (r"\bwon['’]t\b", "will not"),
@@ -33,8 +35,7 @@ _SHORT_FORMS = (
 _EXPANSIONS = [(lazy.regex(short, re.IGNORECASE), full) for short, full in _SHORT_FORMS]
 
 
-@dataclass(frozen=True, slots=True)
-class Meaning:
+class Meaning(NamedTuple):
     role: str  # its class in words.txt
     term: str = ""  # what it shares with its synonyms
     family: str = ""  # what it shares with its rivals, or what a unit measures
@@ -54,7 +55,7 @@ class _Tables:
 def pieces(text: str) -> list[str]:
     """Words, code words, signs, and single characters of scripts without spaces."""
     text = unicodedata.normalize("NFKC", text).replace("\n", " ; ")
-    for short, full in _EXPANSIONS:
+    for short, full in _EXPANSIONS if _MAY_BE_SHORT.search(text) else ():
         text = short.sub(full, text)
     return [part for piece in _PIECE.findall(text) for part in _parts(piece)]
 
@@ -67,9 +68,14 @@ def _parts(piece: str) -> list[str]:
 
 @lru_cache(maxsize=50_000)
 def forms(piece: str) -> tuple[str, str]:
-    """A piece folded, and its stem. A flag keeps its case, because -d and -D differ."""
-    folded = piece if piece.startswith("-") else tokens.fold(piece) or piece
+    """A piece folded, and its stem."""
+    folded = _folded(piece)
     return folded, tokens.stem(folded) if folded.isalpha() else folded
+
+
+def _folded(piece: str) -> str:
+    """A flag keeps its case, because -d and -D differ."""
+    return piece if piece.startswith("-") else tokens.fold(piece) or piece
 
 
 def phrases(found: Sequence[str]) -> Iterator[tuple[int, int, Meaning | None]]:
@@ -125,7 +131,7 @@ def _add_line(tables: _Tables, head: list[str], items: list[str]) -> None:
             _add_subject(tables, synonyms, Meaning(role, synonyms[0], family))
     else:
         meaning = Meaning(role, size=float(head[1]) if role == "number" else 0)
-        tables.written.update(dict.fromkeys((_key(item, 0) for item in items), meaning))
+        tables.written.update(dict.fromkeys((tuple(map(_folded, _pieces_of(item))) for item in items), meaning))
 
 
 def _add_subject(tables: _Tables, synonyms: list[str], meaning: Meaning) -> None:
@@ -136,8 +142,8 @@ def _add_subject(tables: _Tables, synonyms: list[str], meaning: Meaning) -> None
             tables.written[word,] = tables.written[f"{word}s",] = meaning
         else:
             tables.written[(tokens.fold(word),)] = meaning  # snake_case is one piece
-            tables.stemmed[_key(word, 1)] = meaning
+            tables.stemmed[tuple(forms(piece)[1] for piece in _pieces_of(word))] = meaning
 
 
-def _key(item: str, form: int) -> tuple[str, ...]:
-    return tuple(forms(piece)[form] for piece in pieces(item.replace("_", " ")))
+def _pieces_of(item: str) -> list[str]:
+    return pieces(item.replace("_", " "))

@@ -1,9 +1,8 @@
 """How two texts stand to each other."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from itertools import accumulate, pairwise
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from memory_tiered.text import statements
 from memory_tiered.text.statements import Statement, Word
@@ -20,8 +19,7 @@ _LONG = 40  # words; longer texts make many statements, and must be nearly equal
 _NEARLY_EQUAL = 0.85
 
 
-@dataclass(frozen=True)
-class Likeness:
+class Likeness(NamedTuple):
     """Texts that are "same" are safe to merge unasked. "similar" ones may be the same lesson in other words."""
 
     relation: Relation

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import zip_longest
+from typing import NamedTuple
 
 from memory_query import tokens
 from memory_tiered import lately
@@ -19,8 +19,7 @@ _NEGATORS = ("negator", "ban")
 _LEADS = ("chooser", "placer", "scoper", "source", "target")
 
 
-@dataclass(frozen=True, slots=True)
-class Word:
+class Word(NamedTuple):
     term: str
     role: str  # word, name, number, label, or a class of subjects in words.txt
     family: str = ""  # words of one family are alternatives
@@ -36,8 +35,7 @@ class Word:
         return self.role in ("number", "value")
 
 
-@dataclass(frozen=True, slots=True)
-class Hinge:
+class Hinge(NamedTuple):
     """The joint of "X before Y", "X without Y" or "X unless Y". A "never" in front denies the whole, not X."""
 
     word: str
@@ -45,8 +43,7 @@ class Hinge:
     denied: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Statement:
+class Statement(NamedTuple):
     wording: tuple[str, ...]  # all that matters to its meaning, in order
     words: tuple[Word, ...]
     weights: dict[str, float]
@@ -92,8 +89,7 @@ def wording(text: str) -> tuple[str, ...]:
     return _wording(_spans(text))
 
 
-@dataclass(frozen=True, slots=True)
-class _Span:
+class _Span(NamedTuple):
     written: str
     stem: str
     meaning: Meaning
@@ -106,11 +102,11 @@ def _spans(text: str) -> list[_Span]:
         if span.meaning.role != "ceaser":
             spans.append(span)
         elif not (after and _ceases(span, spans, after)):
-            spans.append(replace(span, meaning=Meaning("word", span.stem)))
+            spans.append(span._replace(meaning=Meaning("word", span.stem)))
         elif spans and spans[-1].meaning.role == "negator":
             spans.pop()  # "never stop tagging" asks for tagging
         else:
-            spans.append(replace(span, meaning=Meaning("negator")))
+            spans.append(span._replace(meaning=Meaning("negator")))
     return spans
 
 
@@ -273,7 +269,7 @@ class _Clauses:
     def _deny(self, role: str) -> None:
         if role == "ban" or (role in ("without", "proviso") and self._denying):
             self._denying = role == "ban"
-            self.words[self._start :] = [replace(word, denied=self._denying) for word in self.words[self._start :]]
+            self.words[self._start :] = [word._replace(denied=self._denying) for word in self.words[self._start :]]
         elif role == "proviso":
             self._next_clause()
         else:

@@ -1,7 +1,5 @@
 """GitHub Copilot CLI."""
 
-from dataclasses import replace
-
 from memory_app.findings import Finding
 from memory_app.install import commands
 from memory_app.install.agents.base import Agent
@@ -20,7 +18,7 @@ class Copilot(Agent):
 
     def server(self) -> Server:
         plain = super().server()
-        return replace(plain, settings={"type": "local", **plain.settings})
+        return plain._replace(settings={"type": "local", **plain.settings})
 
     def parts(self) -> list[Part]:
         file, command = self.folder / "hooks" / f"{commands.NAME}.json", commands.hook_line(self.config, self.name)

@@ -1,7 +1,5 @@
 """Cursor. It keeps its global rules in the account, where no file reaches them."""
 
-from dataclasses import replace
-
 from memory_app.install import commands
 from memory_app.install.agents.base import Agent
 from memory_app.install.parts import FlatHooks, Part, Server
@@ -18,7 +16,7 @@ class Cursor(Agent):
     def server(self) -> Server:
         """It may start the server in the home folder, and fills in this placeholder with the one that is open."""
         plain = super().server()
-        return replace(plain, settings={**plain.settings, "env": {"MEMORY_TIERED_FOLDER": "${workspaceFolder}"}})
+        return plain._replace(settings={**plain.settings, "env": {"MEMORY_TIERED_FOLDER": "${workspaceFolder}"}})
 
     def parts(self) -> list[Part]:
         # Cursor appends the input to the line as a here-document, which an `|| true` at its end would receive.

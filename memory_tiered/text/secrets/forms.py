@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from memory_tiered.text.secrets.values import Span, has_digit, is_chosen, is_literal, is_random, span_of, value_at
 
@@ -23,8 +23,7 @@ def _is_no_version(value: str) -> bool:
     return not value.islower() and (is_random(value) or is_chosen(value))
 
 
-@dataclass(frozen=True)
-class _Form:
+class _Form(NamedTuple):
     kind: str
     clues: tuple[str, ...]  # in lower case; the pattern runs only on a text that holds one
     pattern: str  # the secret is its group, or the value that starts at an empty group, or else the whole match
