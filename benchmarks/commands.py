@@ -2,12 +2,13 @@
 
 import shutil
 import statistics
+import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchmarks.harness import Home, print_table, scratch_home
+from benchmarks.harness import Home, print_table, scratch_home, write_jsonl
 from benchmarks.made_up import made_up_entries, transcript_words
-from benchmarks.scale import MIDDLE, SMALL, Life
+from benchmarks.scale import LATER, MIDDLE, SMALL, Life
 
 ADDS, FORGETS = 15, 7
 _AGENTS = ("claude", "codex", "gemini")
@@ -17,7 +18,10 @@ Filler = Callable[[Home, list[str], int], object]
 
 
 def _imported(home: Home, words: list[str], lessons: int) -> None:
-    home.import_entries(made_up_entries(words, lessons))
+    """A month ago: the briefs of the day and the week of an import go through all that it brought."""
+    file = home.path / "entries.jsonl"
+    write_jsonl(file, ({"text": text} for text in made_up_entries(words, lessons)))
+    home.run(sys.executable, "-c", LATER, "-30", "import", "jsonl", file)
 
 
 def run(data: Path) -> None:

@@ -21,7 +21,7 @@ REPEATS = 5
 # What the person said keeps its strength, and the rest fades.
 _SORTS = (("rule", "said"), ("fix", "observed"), ("fact", "observed"))
 # A command, as it runs so many days from now.
-_LATER = """
+LATER = """
 import datetime, sys
 from memory_tiered import clock
 now, days = clock.now, datetime.timedelta(days=int(sys.argv[1]))
@@ -93,7 +93,7 @@ class Life:
         return Cost(*map(float, self.home.run(sys.executable, "-c", _COST, *command).split()))
 
     def stage(self, name: str) -> Cost:
-        return self.cost(sys.executable, "-c", _LATER, str(self.day), name)
+        return self.cost(sys.executable, "-c", LATER, str(self.day), name)
 
     def night(self) -> Cost:
         return self.stage("run")
