@@ -38,9 +38,11 @@ def place_of(path: str) -> str:
 def left_at(catalog: Catalog, record: WrittenFiles, page: str) -> File | None:
     """The file as we left it, if that was where the page belongs. The record has only a hash of any other path."""
     written = record.get(page)
-    if written and catalog.exists(page) and written.place == place_of(path := catalog.path(page)):
-        return File(path, written.stamp)
-    return None
+    if not (written and catalog.exists(page)):
+        return None
+    wanted = catalog.path(page)
+    paths = (wanted, f"{wanted[:-3]} - 2.md")  # the second of two pages with one name
+    return next((File(path, written.stamp) for path in paths if written.place == place_of(path)), None)
 
 
 def name_of(path: str) -> str:

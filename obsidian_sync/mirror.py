@@ -29,7 +29,7 @@ _READER = "vault"
 _SETTINGS, _STATUS, _STRAYS = vault.SETTINGS, "vault.status", "vault.strays"
 _LOCK_WAIT_SECONDS = 120
 _FEW_CHANGES = 200
-_ALWAYS_DUE = frozenset((HOME, REVIEW, BRIEFS))
+_ALWAYS_DUE = frozenset((HOME, REVIEW))
 _GIT_CONFLICT = re.compile(r"^<{7} .*^={7}$", re.MULTILINE | re.DOTALL)
 
 
@@ -179,7 +179,7 @@ class _Sync:
             return False
         catalog, status = Catalog(self.store, self.language), _status(self.store)
         due = _showing(catalog, changed)
-        found = {page: left_at(catalog, self.written, page) for page in due | _ALWAYS_DUE}
+        found = {page: left_at(catalog, self.written, page) for page in due | _ALWAYS_DUE | {BRIEFS}}
         if not all(self._is_as_left(catalog, page, file) for page, file in found.items()):
             return False
         if changed or status != self.store.state(_STATUS):
@@ -290,6 +290,7 @@ class _Sync:
         else:
             self.due.update(self.folder.paths, catalog.every_page())
         del changed  # it may name every entry
+        self.due.add(BRIEFS)
         self._write_due(catalog, position, status, is_clear=is_clear)
 
     def _write_due(self, catalog: Catalog, position: int, status: str, *, is_clear: bool = False) -> None:

@@ -33,6 +33,7 @@ class Writer:
         self.names = {name_of(path).casefold() for page, path in self.paths.items() if _may_clash(page, path)}
         self.renderer = Renderer(catalog, self._name_for)
         self.queue: list[str] = []
+        self.has_new_brief = False
         self.links: dict[str, set[str]] = {}
         self.linked: set[str] = set()  # by the page that is being rendered
 
@@ -43,7 +44,7 @@ class Writer:
             # Home and the list of briefs show which pages there are, so they come last.
             self.queue = sorted((page for page in due if page not in (HOME, BRIEFS)), reverse=True)
             self._drain(held)
-            self.queue += [HOME, BRIEFS]
+            self.queue += [HOME, BRIEFS] if BRIEFS in due or self.has_new_brief else [HOME]
             self._drain(held)
         finally:
             self._record()
@@ -117,6 +118,7 @@ class Writer:
         if _may_clash(page, path):
             self.names.add(name_of(path).casefold())
         self.paths[page] = path
+        self.has_new_brief |= kind_of(page) in ("day", "week")
         if self.written.get(page) or page in self.stamps:
             self.stamps[page] = ""
         return path
@@ -144,11 +146,11 @@ class Writer:
 
     def _find(self, page: str) -> bool:
         """Whether the page has a file after all, in a folder that has not been looked through."""
-        if self.folder.is_surveyed or not self.written.get(page):
+        if self.folder.is_surveyed:
             return False
         if file := left_at(self.catalog, self.written, page):
             self.paths[page] = file.path
-        else:
+        elif self.written.get(page):
             self.folder.survey(self.written.places())
         return page in self.paths
 

@@ -120,8 +120,8 @@ def _plan(
     )
 
 
-def _visible_passages(store: Store, here: Here) -> Iterator[sqlite3.Row]:
-    query = f"SELECT id, entry, role, body FROM index_candidates WHERE current AND {VISIBLE}"
+def _visible_passages(store: Store, here: Here, which: str = "1") -> Iterator[sqlite3.Row]:
+    query = f"SELECT id, role, body FROM index_candidates WHERE {which} AND current AND {VISIBLE}"
     return store.conn.execute(query, {"here": here})
 
 
@@ -130,8 +130,8 @@ def _restatements(store: Store, here: Here, gone: Collection[str], texts: Collec
     sayings = {f" {' '.join(words)} " for words in map(terms, texts) if len(words) >= _QUOTABLE}
     found = {
         row["id"]
-        for row in _visible_passages(store, here)
-        if row["role"] and any(saying in f" {row['body']} " for saying in sayings)
+        for row in _visible_passages(store, here, "role NOTNULL")
+        if any(saying in f" {row['body']} " for saying in sayings)
     }
     # Terms leave out "not", and another project may have a lesson of its own in the same words.
     bare = [plain(text) for text in texts]

@@ -24,20 +24,28 @@ def with_derived(store: Store, entry_ids: Collection[str], turn_ids: Collection[
     """These entries, their merged doubles, and whatever the night made from nothing but them and these turns."""
     gone = set(entry_ids) | column(
         store,
-        f"SELECT entry FROM evidence WHERE entry {MADE_AT_NIGHT} GROUP BY entry HAVING min(turn {AMONG})",
+        _resting_only_on("evidence", "turn"),
         turns_of(store, entry_ids).union(turn_ids),
     )
     while more := (
         column(
             store,
-            f"SELECT id FROM entries WHERE merged_into {AMONG} UNION"
-            f" SELECT entry FROM supports WHERE entry {MADE_AT_NIGHT} GROUP BY entry HAVING min(lesson {AMONG})",
+            f"SELECT id FROM entries WHERE merged_into {AMONG} UNION {_resting_only_on('supports', 'lesson')}",
             gone,
         )
         - gone
     ):
         gone |= more
     return gone
+
+
+def _resting_only_on(table: str, source: str) -> str:
+    """The query for what the night made from nothing but the ids in its first parameter."""
+    return (
+        f"SELECT entry FROM {table} t WHERE entry IN (SELECT entry FROM {table} WHERE {source} {AMONG})"
+        f" AND (SELECT actor FROM versions WHERE entry = t.entry AND version = 1) IN {NIGHT_ACTORS}"
+        f" GROUP BY entry HAVING min({source} {AMONG})"
+    )
 
 
 def weakened(store: Store, entry_ids: Collection[str], turn_ids: Collection[str]) -> set[str]:

@@ -80,8 +80,8 @@ def projects_by_last_work(store: Store) -> list[str]:
 
 def of_project(store: Store, project: str, tier: str, limit: int) -> list[str]:
     """Its current sessions or lessons, or the principles that hold in it or rest on a lesson of its."""
-    rests = "SELECT 1 FROM supports s JOIN entries l ON l.id = s.lesson WHERE s.entry = e.id AND l.project = :project"
-    belongs = f"(project = :project OR EXISTS ({rests}))" if tier == "L3" else "project = :project"
+    rests = "SELECT s.entry FROM entries l CROSS JOIN supports s ON s.lesson = l.id WHERE l.project = :project"
+    belongs = f"(project = :project OR id IN ({rests}))" if tier == "L3" else "project = :project"
     order = {"L1": _NEWEST, "L2": f"pinned DESC, {_NEWEST}", "L3": _WEIGHTIEST}[tier]
     return _ids(store, f"{_CURRENT} AND tier = :tier AND {belongs}", order, limit, project=project, tier=tier)
 

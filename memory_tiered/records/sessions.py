@@ -127,7 +127,8 @@ def awaiting_model(store: Store) -> list[StoredSession]:
 def count_awaiting_model(store: Store) -> int:
     """It asks about one session for all those that `may_leave` cannot tell apart."""
     groups = store.conn.execute(
-        "SELECT min(s.entry), count(*) FROM sessions s JOIN entries e ON e.id = s.entry WHERE read_to < last_turn"
+        "SELECT min(s.entry), count(*) FROM sessions s CROSS JOIN entries e ON e.id = s.entry"
+        " WHERE read_to < last_turn"
         " GROUP BY e.project, s.folder, e.machine, s.entry IN (SELECT entry FROM exposed WHERE entry NOTNULL)"
     )
     return sum(size for one, size in groups.fetchall() if (found := find(store, one)) and may_leave(store, found))

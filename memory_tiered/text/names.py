@@ -73,7 +73,9 @@ _CASES = (
 def names_in(text: str) -> dict[str, str]:
     """Each name with its kind: tool, service, person, or "name" where nothing shows which."""
     found = dict(_proper_names(text))
-    found |= dict.fromkeys([*_HANDLE.findall(text), *_CHINESE_PERSON.findall(text)], "person")
+    found |= dict.fromkeys(
+        [*_HANDLE.findall(text), *(() if text.isascii() else _CHINESE_PERSON.findall(text))], "person"
+    )
     words = set(_WORD.findall(text.casefold()))
     for name, (kind, spellings) in KNOWN.items():
         if (name in words or (not _WORD.fullmatch(name) and name in text.casefold())) and mentions(text, name):

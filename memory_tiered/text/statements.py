@@ -70,7 +70,7 @@ def read(text: str) -> Statement:
         weights=weights,
         affirmed=affirmed,
         denied=denied,
-        is_chinese=bool(re.search("[一-鿿]", text)),
+        is_chinese=not text.isascii() and bool(re.search("[一-鿿]", text)),
         hinge=clauses.hinge,
         skeleton=_wording([span for span in spans if span.meaning.role not in _NEGATORS]),
         negators=_count_negators(spans),

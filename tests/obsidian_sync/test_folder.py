@@ -12,6 +12,7 @@ from memory_tiered.report import Report
 from memory_tiered.storage import backups
 from memory_tiered.transfer import restoring
 from obsidian_sync import how_to_open, sync, writer
+from obsidian_sync.folder import is_conflict_copy
 from obsidian_sync.mirror import VaultError
 from tests.support import vault_checker
 from tests.support.stores import open_store
@@ -278,3 +279,8 @@ def test_how_to_open(world, vault):
     assert "picker hides it" in how_to_open(world.store.config)
     vault.inside_obsidian()
     assert how_to_open(world.store.config).endswith("%2FMain%2FMemory%2FHome.md")
+
+
+def test_a_title_that_speaks_of_conflicts_makes_no_conflict_copy():
+    assert not is_conflict_copy("Lessons/Handle edge cases (conflicts, splits) (L2-9).md")
+    assert is_conflict_copy("Lessons/Handle edge cases (L2-9) (conflicted copy).md")
