@@ -72,7 +72,7 @@ def _read(text: str) -> tuple[str, tuple[Secret, ...]]:
 
 
 # A reader asks for a message's secrets, and the store then redacts the same message.
-_read_lately = lru_cache(maxsize=2048)(_read)
+_read_lately = lru_cache(maxsize=1024)(_read)
 _read_last = lru_cache(maxsize=1)(_read)
 
 
