@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Container, Iterable, Iterator
 from functools import cached_property
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -17,6 +17,7 @@ from obsidian_sync import note
 from obsidian_sync.catalog import Catalog
 
 OFFLOADED = "offloaded"
+_NAMESAKES = 3
 _LARGEST_NOTE = 5_000_000
 _ICLOUD_PLACEHOLDER = re.compile(r"\.(.+\.md)\.icloud")
 _ID_IN_NAME = re.compile(r"\((L[123]-\d+)\)(?: - \d+)?\.md\Z")
@@ -35,14 +36,18 @@ def place_of(path: str) -> str:
     return hashed(unicodedata.normalize("NFC", path))[:16]
 
 
+def numbered(path: str) -> Iterator[str]:
+    """The path, and those that stand in for it while it is taken."""
+    return (path if number == 1 else f"{path[:-3]} - {number}.md" for number in count(1))
+
+
 def left_at(catalog: Catalog, record: WrittenFiles, page: str) -> File | None:
     """The file as we left it, if that was where the page belongs. The record has only a hash of any other path."""
     written = record.get(page)
     if not (written and catalog.exists(page)):
         return None
-    wanted = catalog.path(page)
-    paths = (wanted, f"{wanted[:-3]} - 2.md")  # the second of two pages with one name
-    return next((File(path, written.stamp) for path in paths if written.place == place_of(path)), None)
+    paths = islice(numbered(catalog.path(page)), _NAMESAKES)
+    return next((File(path, written.stamp) for path in paths if place_of(path) == written.place), None)
 
 
 def name_of(path: str) -> str:
@@ -208,8 +213,7 @@ class Folder:
 
     def free_path(self, beside: str, name: str) -> str:
         folder = "".join(beside.rpartition("/")[:2])
-        paths = (f"{folder}{name}{f' - {number}' if number > 1 else ''}.md" for number in count(1))
-        return next(filter(self.is_free, paths))
+        return next(filter(self.is_free, numbered(f"{folder}{name}.md")))
 
     def _placeholder(self, path: str) -> Path:
         full = self.root / path

@@ -12,7 +12,7 @@ from memory_tiered.storage.store import hashed
 from memory_tiered.words import LANGUAGES, words_for
 from obsidian_sync import note, pages
 from obsidian_sync.catalog import BRIEFS, HOME, READ_AT_ONCE, REVIEW, Catalog, key_of, kind_of
-from obsidian_sync.folder import OFFLOADED, File, Folder, left_at, name_of, obsidian_root, place_of
+from obsidian_sync.folder import OFFLOADED, File, Folder, left_at, name_of, numbered, obsidian_root, place_of
 from obsidian_sync.rendering import Renderer
 
 _TABLES = "Memory.base"
@@ -112,8 +112,7 @@ class Writer:
 
     def _claim(self, page: str) -> str:
         """A path for the page that no other file has, and whose name no other page has."""
-        wanted = self.catalog.path(page)
-        paths = (wanted if number == 1 else f"{wanted[:-3]} - {number}.md" for number in count(1))
+        paths = numbered(self.catalog.path(page))
         path = next(each for each in paths if name_of(each).casefold() not in self.names and self.folder.is_free(each))
         if _may_clash(page, path):
             self.names.add(name_of(path).casefold())

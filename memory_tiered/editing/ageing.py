@@ -1,5 +1,7 @@
 """Time passing: what is unused loses strength, and what has a last day ends on it."""
 
+from functools import cache
+
 from memory_tiered.clock import days_between
 from memory_tiered.records import entries, usage, versions
 from memory_tiered.report import Report
@@ -55,9 +57,10 @@ def _decay(store: Store) -> int:
         " AND NOT ((pinned OR origin = 'said') AND strength = 1)"
     )
     today, changes = store.today(), []
+    strength_since = cache(lambda day, occasions: strength(days_between(day, today), occasions))
     for entry_id, before, is_lasting, sessions, confirmed in rows:
         uses, last_use = used.get(entry_id, (0, ""))
-        after = 1.0 if is_lasting else strength(days_between(max(confirmed, last_use), today), sessions + uses)
+        after = 1.0 if is_lasting else strength_since(max(confirmed, last_use)[:10], sessions + uses)
         if after != before:
             changes.append((after, entry_id))
     for start in range(0, len(changes), _WRITTEN_AT_ONCE):

@@ -3,8 +3,10 @@
 import json
 import re
 import sqlite3
+import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
+from operator import attrgetter
 from typing import Any, Literal, get_args
 
 from memory_query.store import VISIBLE
@@ -103,15 +105,18 @@ def content_of(source: Content) -> dict[str, Any]:
     return {name: getattr(source, name) for name in CONTENT_FIELDS}
 
 
-def _values(row: sqlite3.Row) -> dict[str, Any]:
-    values = dict(zip(row.keys(), row, strict=True))  # dict(row) would look for each name among all of them
-    for name in ("tags", "keywords", "triggers", "sources"):
-        if listed := values.get(name):
-            values[name] = () if listed == "[]" else tuple(json.loads(listed))
-    for name in ("pinned", "flagged", "sealed"):
-        if name in values:
+def _values(rows: sqlite3.Cursor) -> Iterator[dict[str, Any]]:
+    # Keyword arguments are matched several times faster by interned names.
+    names = [sys.intern(column[0]) for column in rows.description]
+    lists = [name for name in names if name in ("tags", "keywords", "triggers", "sources")]
+    flags = [name for name in names if name in ("pinned", "flagged", "sealed")]
+    for row in rows:
+        values = dict(zip(names, row, strict=True))
+        for name in lists:
+            values[name] = () if values[name] == "[]" else tuple(json.loads(values[name]))
+        for name in flags:
             values[name] = bool(values[name])
-    return values
+        yield values
 
 
 def select(
@@ -122,8 +127,8 @@ def select(
     The person's own notes are left out unless asked for, which keeps them from every stage, list and export.
     """
     where = where if notes else f"{NO_NOTE} AND ({where})"
-    rows = store.conn.execute(f"SELECT * FROM entry_records WHERE {where} ORDER BY tier, number", parameters)
-    return [Entry(**_values(row)) for row in rows]
+    rows = store.conn.execute(f"SELECT * FROM entry_records WHERE {where}", parameters)
+    return sorted((Entry(**values) for values in _values(rows)), key=attrgetter("tier", "number"))
 
 
 def find(store: Store, entry_id: str) -> Entry | None:
@@ -240,7 +245,7 @@ def newest_notes(store: Store, limit: int) -> list[Entry]:
 
 def history(store: Store, entry_id: str) -> list[Version]:
     rows = store.conn.execute("SELECT * FROM versions WHERE entry = ? ORDER BY version", (entry_id,))
-    return [Version(**_values(row)) for row in rows]
+    return [Version(**values) for values in _values(rows)]
 
 
 def is_protected(store: Store, entry: Entry) -> bool:

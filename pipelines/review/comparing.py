@@ -10,6 +10,8 @@ from importlib.resources import files
 from typing import Any
 
 from memory_query import tokens
+from memory_tiered.lookup import similar
+from memory_tiered.records import entries
 from memory_tiered.records.entries import Entry
 from memory_tiered.review import pairs
 from memory_tiered.review.pairs import Pair
@@ -49,6 +51,15 @@ class Comparisons:
             rows = [(name, each.relation, each.score) for name, each in found.items() if each.relation != "unrelated"]
         self._found[key] = rows
         return {name: Likeness(*rest) for name, *rest in rows}
+
+    def alike(self, text: str, project: str | None) -> list[Entry]:
+        """Among all lessons, ended ones too, those that are not unrelated to the text."""
+        key = hashed(text, repr((project, self._store.last_change())), "alike")
+        if (ids := self._found.get(key, self._earlier.get(key))) is None:
+            near = similar.nearest(self._store, text, project=project, ended=True)
+            ids = [each.id for each in near if likeness.compare(text, each.text).relation != "unrelated"]
+        self._found[key] = ids
+        return entries.with_ids(self._store, ids)
 
     def keep(self) -> None:
         self._store.set_state(_STATE, json.dumps([self._stamp, self._found]))

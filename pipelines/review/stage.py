@@ -42,7 +42,7 @@ def review(store: Store, report: Report) -> None:
         *doubts.about_projects(store, known, idle),
         *spoken.about_lessons(store, compared, said),
         *spoken.about_person(store, said),
-        *unsure.possible_rules(store, turns),
+        *unsure.possible_rules(store, compared, turns),
         *rule_files.disagreements(compared, rule_files.read_rules(store, os.environ, report)),
     ]
     with store.write():
