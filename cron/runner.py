@@ -85,7 +85,7 @@ def _run_stage(store: Store, stage: Stage, watch: Watcher) -> Report:
             log.exception("%s stopped", stage.name)
             report.outcome = "failed"
             report.problem(f"Unexpected {type(error).__name__}. Please report it, with the log in {store.config.logs}.")
-    lately.empty_the_full()
+    lately.make_room()
     log.info("%s %s: %s", stage.name, report.outcome, report.summary())
     for problem in report.problems:
         log.warning("%s: %s", stage.name, problem)

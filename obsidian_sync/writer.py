@@ -43,8 +43,10 @@ class Writer:
             due |= vault.pages_linking_to(self.store, moved | renamed)
             # Home and the list of briefs show which pages there are, so they come last.
             self.queue = sorted((page for page in due if page not in (HOME, BRIEFS)), reverse=True)
+            are_briefs_due = BRIEFS in due
+            due.clear()  # it may name every page
             self._drain(held)
-            self.queue += [HOME, BRIEFS] if BRIEFS in due or self.has_new_brief else [HOME]
+            self.queue += [HOME, BRIEFS] if are_briefs_due or self.has_new_brief else [HOME]
             self._drain(held)
         finally:
             self._record()
