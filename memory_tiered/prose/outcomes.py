@@ -195,7 +195,7 @@ def _reads_alone(sentence: Sentence) -> bool:
 
 def _names_its_subject(report: Sentence, asked: Set[str], needs_name: bool) -> bool:
     """By a name, or in the words of the request. "The check is now in `hooks.go`" does not say which check."""
-    if report.has(Cue.WHICH, Cue.NO_REPORT):
+    if report.has(Cue.NO_REPORT):
         return False
     subject = _NO_NAME.sub("…", report.text if report.has(Cue.APPLIED) else report.before(Cue.VERB).text)
     if needs_name:  # and among other scripts, a Latin word is then not enough

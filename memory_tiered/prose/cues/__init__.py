@@ -70,8 +70,7 @@ class Cue(StrEnum):
     FINISHED = auto()  # says that something is done, in the passive or as a state
     VERB = auto()  # where the subject of such a sentence ends
     POINTS = auto()  # refers to an item that only the talk explains
-    WHICH = auto()  # "the script", as if the reader knew which one
-    NO_REPORT = auto()  # looks like one, but speaks to the person or gives a status
+    NO_REPORT = auto()  # speaks to the person, gives a status, or says "the script" as if the reader knew which
     TRAILER = auto()  # a clause at the end that a report is whole without
     LEAD_IN = auto()  # the last words before a colon, which only the list completes
     CAUSE = auto()
