@@ -92,17 +92,18 @@ class Folder:
         self.other_store = False  # whether it holds notes that another store wrote
         self.has_closed_part = False  # whether there is a folder in it that may not be read
         self._store_key = store_key
-        self._expected: dict[str, tuple[str, str]] = {}  # by place, the page and the stamp of what is yet to be found
+        # By place, the page and the stamp of what is yet to be found. As one string, they take half the memory.
+        self._expected: dict[str, str] = {}
 
     def survey(self, recorded: Iterable[tuple[str, str, str]] = (), *, cut_short: bool = False) -> Self:
         """`recorded` gives the page, the place and the stamp of each file that we wrote."""
         for page, place, stamp in recorded:
             if place in self._expected:
-                self.missing.add(self._expected[place][0])
-            self._expected[place] = page, stamp
+                self.missing.add(self._expected[place].partition(" ")[0])
+            self._expected[place] = f"{page} {stamp}"
         is_unrecorded = cut_short or not self._expected
         self.others = self._recognise(self._list(str(self.root), "", set()))
-        self.missing.update(page for page, _ in self._expected.values())
+        self.missing.update(each.partition(" ")[0] for each in self._expected.values())
         # A sync that was killed may have left its notes in folders that had none before.
         self._follow(everywhere=is_unrecorded or bool(self.missing))
         self.is_surveyed = True
@@ -140,7 +141,7 @@ class Folder:
         others = []
         for file in files:
             if expected := self._expected.pop(place_of(file.path), None):
-                page, stamp = expected
+                page, _, stamp = expected.partition(" ")
                 self.paths.setdefault(page, file.path)
                 self.missing.discard(page)
                 if stamp != file.stamp:
