@@ -1,4 +1,4 @@
-"""Caches of what was made of whole texts. They are large, so a night empties those that its next stage cannot use."""
+"""The caches that grow large, which a night empties after a stage that has used much memory."""
 
 import gc
 import sys
@@ -24,10 +24,8 @@ def remembered(most: int) -> Callable[[Callable[_P, _T]], Callable[_P, _T]]:
 
 def make_room() -> None:
     """Between two stages, so that a night needs the memory of its largest and not of them all."""
-    for cached in _CACHES:
-        # A full one has dropped the first texts, and a stage that starts from those would drop the rest unused.
-        if cached.cache_info().currsize == cached.cache_info().maxsize:
-            cached.cache_clear()
-    # What a stage leaves in a cycle, as the vault's writer does, is old by then, and Python seldom looks at the old.
     if sys.getallocatedblocks() > _WORTH_COLLECTING:
+        for cached in _CACHES:
+            cached.cache_clear()
+        # What a stage leaves in a cycle, as the vault's writer does, is old, and Python seldom looks at the old.
         gc.collect()

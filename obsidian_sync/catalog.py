@@ -24,7 +24,7 @@ from obsidian_sync.escaping import file_name
 HOME, REVIEW, BRIEFS = "home", "review", "briefs"
 INDEX_SIZE = 250
 READ_AT_ONCE = 500  # entries
-_KEPT_IN_MEMORY = 2500
+_KEPT_IN_MEMORY = 2000
 
 
 def kind_of(page: str) -> str:

@@ -56,7 +56,7 @@ class Statement(NamedTuple):
     ending: tuple[str, ...]  # the little words after the last word, as in "the flag is on"
 
 
-@lately.remembered(1024)  # a statement takes about 10 KB
+@lately.remembered(768)  # a statement takes about 10 KB
 def read(text: str) -> Statement:
     spans = _spans(text)
     clauses = _Clauses(spans)

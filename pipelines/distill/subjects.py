@@ -4,11 +4,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
 from memory_query.tokens import STOP_WORDS, fold, stem
+from memory_tiered import lately
 from memory_tiered.records.entries import Entry
 from memory_tiered.text import names
 from memory_tiered.text.cleaning import shorten
@@ -26,7 +27,7 @@ _ADDRESS = re.compile(r"\w+://\S+")
 _FRAME = (
     "user agent assistant prefer cause lesson note пользователь агент под над 用户 记住 以后 一定 必须 一律 永远 原因"
 )
-_stem = lru_cache(maxsize=30_000)(stem)
+_stem = lately.remembered(30_000)(stem)
 
 
 @dataclass(frozen=True, slots=True)
