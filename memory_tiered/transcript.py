@@ -72,7 +72,8 @@ class Turn(NamedTuple):  # a frozen dataclass takes five times as long to make, 
     sequel: tuple[str, ...] = ()
 
 
-class Citation(NamedTuple):
+@dataclass(frozen=True)
+class Citation:
     turn: str  # "L1-12.7"
     quote: str  # words that stand in that turn
 
