@@ -16,7 +16,7 @@ from obsidian_sync.folder import OFFLOADED, File, Folder, left_at, name_of, numb
 from obsidian_sync.rendering import Renderer
 
 _TABLES = "Memory.base"
-_SAVED_AT_ONCE = 250  # pages
+_SAVED_AT_ONCE = 100  # pages
 
 
 def _may_clash(page: str, path: str) -> bool:

@@ -144,7 +144,7 @@ def _parts(line: str) -> list[tuple[str, str, tuple[str, ...], str, bool]]:
 
 
 # A night reads the same lines for a summary, for lessons and for a report.
-_parts_lately = lately.remembered(6000)(_parts)
+_parts_lately = lately.remembered(4400)(_parts)
 
 
 def _lines(text: str) -> Iterator[tuple[int, str, bool]]:

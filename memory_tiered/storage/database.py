@@ -100,7 +100,7 @@ def _open(path: Path | str) -> sqlite3.Connection:
         conn.execute("PRAGMA secure_delete = ON")
         # A write that spills from the cache locks searches out until it commits. Reading needs less room.
         conn.execute("PRAGMA cache_spill = -24000")
-        conn.execute("PRAGMA cache_size = -6000")
+        conn.execute("PRAGMA cache_size = -4000")
     except sqlite3.Error:
         conn.close()
         raise

@@ -16,7 +16,7 @@ from obsidian_sync.report.open_items import OpenItem
 from obsidian_sync.report.sections import ReportSection
 from obsidian_sync.report.work import Work, work_in
 
-_WORKS_KEPT = 500
+_WORKS_KEPT = 300
 _LISTED = 40  # an import can bring thousands of lessons in one day
 _works: WeakKeyDictionary[Catalog, dict[tuple[str, tuple[str, ...]], Work]] = WeakKeyDictionary()
 

@@ -21,7 +21,7 @@ from obsidian_sync.report.work import Work, edited, in_own_voice
 
 _SAME_FILES = 0.5
 _SAME_TOPIC = 0.3
-_REMEMBERED = 1200  # summaries; each is read for every brief of the month that follows it
+_REMEMBERED = 1100  # summaries; each is read for every brief of the month that follows it
 
 
 @dataclass(frozen=True)
