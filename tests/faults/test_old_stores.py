@@ -4,6 +4,7 @@ If this fails after a change to the schema, that change belongs in a new format,
 """
 
 import json
+import shutil
 
 import pytest
 
@@ -13,6 +14,8 @@ from tests.support import nights
 from tests.support.commands import Command
 from tests.support.released import unpack_store
 from tests.support.stores import open_store
+
+RESTORE = ("restore", "memory.db", "--yes")
 
 
 def narrowed(records, expected):
@@ -27,7 +30,7 @@ def assert_same_history(expected):
             assert narrowed(found, versions) == versions
 
 
-@pytest.mark.parametrize("version", [1])
+@pytest.mark.parametrize("version", [1, 2])
 def test_a_store_opens_whole_and_goes_on(version, home, cli, query):
     unpack_store(home, version)
     config = load_config()
@@ -56,6 +59,35 @@ def test_a_store_opens_whole_and_goes_on(version, home, cli, query):
     config.file.unlink()  # which lifts the seal
     cli("run")
     assert query.json("search", "zeppelin", "--tier", "L2")
+
+
+@pytest.mark.parametrize(
+    ("version", "command"), [(1, RESTORE), (2, RESTORE), (2, ("import", "archive", "archive.jsonl"))]
+)
+def test_a_backup_or_an_archive_gives_a_new_machine_the_memory_with_its_seals(
+    version, command, tmp_path, cli, query, monkeypatch
+):
+    (tmp_path / "old").mkdir()
+    monkeypatch.chdir(old := unpack_store(tmp_path / "old", version))
+    expected = json.loads((old / "expected.json").read_bytes())
+    assert "acme. List them under `sealed`" in cli(*command).stderr
+    assert_same_history(expected["history"])
+    cli("run")
+    assert query.json("search", "staging port")[0]["text"] == "Staging runs on port 9001"
+    assert query.json("search", "zeppelin") == []
+
+
+@pytest.mark.parametrize("is_lifted_here", [True, False])
+def test_a_restore_lifts_a_seal_only_if_the_store_that_it_replaces_had(world, cli, query, is_lifted_here):
+    world.configure(sealed=["acme"])
+    cli("add", "Sign zeppelin invoices with the blue key.", "--project", "acme")
+    backup = shutil.copy(load_config().db, world.home / "copy.db")
+    world.configure(sealed=[])
+    if not is_lifted_here:
+        load_config().db.unlink()
+    cli("add", "Tag each release.")
+    cli("restore", backup, "--yes")
+    assert bool(query.json("search", "zeppelin")) == is_lifted_here
 
 
 def test_search_and_the_hook_answer_from_an_older_store_without_migrating_it(home, query):
