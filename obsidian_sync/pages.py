@@ -118,7 +118,7 @@ def _principle(catalog: Catalog, entry: Entry) -> dict[str, Any]:
     category = named_page("category", entry.category)
     return {
         "lessons": catalog.entries(entry.sources),
-        "category": category if catalog.exists(category) else None,
+        "category": category if entry.status == "current" else None,  # only then is its page sure to exist
         "history": _history(catalog, entry),
     }
 
