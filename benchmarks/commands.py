@@ -2,13 +2,12 @@
 
 import shutil
 import statistics
-import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchmarks.harness import Home, print_table, scratch_home, write_jsonl
+from benchmarks.harness import Home, print_table, scratch_home
 from benchmarks.made_up import made_up_entries, transcript_words
-from benchmarks.scale import LATER, MIDDLE, SMALL, Life
+from benchmarks.scale import MIDDLE, SMALL, Life
 
 ADDS, FORGETS = 15, 7
 _AGENTS = ("claude", "codex", "gemini")
@@ -18,10 +17,8 @@ Filler = Callable[[Home, list[str], int], object]
 
 
 def _imported(home: Home, words: list[str], lessons: int) -> None:
-    """A month ago: the briefs of the day and the week of an import go through all that it brought."""
-    file = home.path / "entries.jsonl"
-    write_jsonl(file, ({"text": text} for text in made_up_entries(words, lessons)))
-    home.run(sys.executable, "-c", LATER, "-30", "import", "jsonl", file)
+    """Just now, so that today's brief and the week's go through them all."""
+    home.import_entries(made_up_entries(words, lessons))
 
 
 def run(data: Path) -> None:
