@@ -82,6 +82,8 @@ def add(
     _check(tier, content)
     content = replace(content, expires=as_expiry(content.expires))
     by_hand = author.actor in ("person", "agent")
+    if by_hand:
+        similar.hash_wordings(store, tier)  # after an upgrade there are many, too many for one transaction
     with store.write():
         content = replace(content, project=author.project_for(store, content.project, local=local))
         # A seal is opened by where the author is, not by the project that they name.

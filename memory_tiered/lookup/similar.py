@@ -15,18 +15,23 @@ from memory_tiered.text.likeness import compare
 _TERMS = 24  # of a long text, this many are looked up
 _POSTINGS = 200  # a term in more entries than this says little, and only the newest of them are counted
 _SHORTLIST = 40
+_HASHED_AT_ONCE = 2000
 
 
 def repeats(store: Store, tier: str, text: str) -> list[Entry]:
     """The entries of any status and project that say the same as `text`. The cost does not grow with the store."""
-    with store.write() as conn:
-        pending = conn.execute(
-            "SELECT id, text FROM wordings w JOIN entries ON id = entry WHERE w.tier = ? AND hash IS NULL", (tier,)
-        ).fetchall()
-        conn.executemany("UPDATE wordings SET hash = ? WHERE entry = ?", [(_hash(row[1]), row[0]) for row in pending])
-        return entries.select(
-            store, "id IN (SELECT entry FROM wordings WHERE tier = ? AND hash = ?)", [tier, _hash(text)]
-        )
+    hash_wordings(store, tier)
+    return entries.select(store, "id IN (SELECT entry FROM wordings WHERE tier = ? AND hash = ?)", [tier, _hash(text)])
+
+
+def hash_wordings(store: Store, tier: str) -> None:
+    """Those that are new. Called outside a transaction, it holds the lock for a few at a time."""
+    query = "SELECT id, text FROM wordings w JOIN entries ON id = entry WHERE w.tier = ? AND hash IS NULL LIMIT ?"
+    update = "UPDATE wordings SET hash = ?1 WHERE entry = ?2 AND (SELECT text FROM entries WHERE id = ?2) = ?3"
+    while pending := store.conn.execute(query, (tier, _HASHED_AT_ONCE)).fetchall():
+        hashes = [(_hash(text), entry_id, text) for entry_id, text in pending]
+        with store.write() as conn:
+            conn.executemany(update, hashes)
 
 
 @lru_cache(maxsize=8)  # a text is hashed when it is looked for, and again once it is stored

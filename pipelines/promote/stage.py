@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from memory_tiered.lookup import similar
 from memory_tiered.records import pending, sessions
 from memory_tiered.records.sessions import StoredSession
 from memory_tiered.report import Report
@@ -24,6 +25,7 @@ def promote(store: Store, report: Report) -> None:
         from pipelines.promote.asking import ask_model  # a night with no model is spared pydantic
 
         ask_model(store, report)
+    similar.hash_wordings(store, "L2")  # or the next `add` would wait for it
 
 
 def promote_by_code(store: Store, report: Report) -> None:

@@ -134,3 +134,11 @@ def test_a_lesson_that_had_to_be_repeated_is_counted(world):
     world.move_to("2026-03-10")
     world.night()
     assert usage.usage(world.store).repeated == {"L2-1": 1}
+
+
+def test_the_night_leaves_add_no_wording_to_hash(world):
+    world.talk("one", "Always run the migrations in a transaction.")
+    world.night()
+    hashes = world.store.conn.execute("SELECT hash FROM wordings WHERE tier = 'L2'").fetchall()
+    assert [bool(each) for (each,) in hashes] == [True]
+    assert world.add("Always run the migrations in a transaction.").id == "L2-1"
