@@ -11,7 +11,7 @@ from operator import add, itemgetter
 from pathlib import Path
 
 from memory_query import tokens
-from memory_tiered import lazy
+from memory_tiered import lately, lazy
 
 # What a match counts for. A draft theme only repeats its lessons, so it stands behind them.
 _WORTH = {"user": 1.15, "assistant": 1.0, "tool": 0.8, "narration": 0.8, "session": 0.9, "draft": 0.7, "note": 1.2}
@@ -114,7 +114,7 @@ def _may_be_foreign(text: str) -> bool:
     return signs < 0 or (signs == 0 and not _OTHER_SCRIPT.search(text))
 
 
-@lru_cache(maxsize=100_000)
+@lately.remembered(30_000)
 def _chunk_terms(chunk: str) -> tuple[str, str]:
     """The terms and the aliases of what stands between two spaces."""
     found = list(map(_word_terms, tokens.words(chunk)))
@@ -128,20 +128,20 @@ def _joined(found: list[tuple[str, str]], more_aliases: Iterable[str] = ()) -> t
     return " ".join(filter(None, map(_TERMS, found))), " ".join(filter(None, aliases))
 
 
-@lru_cache(maxsize=100_000)
+@lately.remembered(30_000)
 def _word_terms(word: str) -> tuple[str, str]:
     if word in tokens.STOP_WORDS:
         return "", word + tokens.STOP_MARK
     return tokens.stem(word), "" if word.isascii() or tokens.script_of(word) == "LATIN" else _root(word)
 
 
-@lru_cache(maxsize=100_000)
+@lately.remembered(30_000)
 def _latin_roots(chunk: str) -> str:
     words = (word for word in tokens.words(chunk) if word not in tokens.STOP_WORDS)
     return " ".join(filter(None, (_root(word) for word in words if tokens.script_of(word) == "LATIN")))
 
 
-@lru_cache(maxsize=100_000)
+@lately.remembered(30_000)
 def _root(word: str) -> str:
     has_forms = not tokens.is_unspaced(word) and (word.isalpha() or not word.isascii())
     return tokens.root(word) if has_forms else ""

@@ -4,12 +4,12 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from memory_query import tokens
-from memory_tiered import lazy
+from memory_tiered import lately, lazy
 
 # The stemmer makes one word of "product" and "production", which is right for search and too loose here.
 DERIVED = re.compile(r"([a-z]{3,}(?:ion|ment|al|ive|ity|ness|ure|[ae]nt|[ae]nce|able|or|ly))s?")
@@ -66,7 +66,7 @@ def _parts(piece: str) -> list[str]:
     return parts if all(map(str.isalpha, parts)) else [piece]
 
 
-@lru_cache(maxsize=50_000)
+@lately.remembered(30_000)
 def forms(piece: str) -> tuple[str, str]:
     """A piece folded, and its stem."""
     folded = _folded(piece)
@@ -101,7 +101,7 @@ def is_label(word: str) -> bool:
     return word in _tables().labels
 
 
-@lru_cache(maxsize=50_000)
+@lately.remembered(30_000)
 def _by_start(word: str) -> Meaning | None:
     starts = _tables().starts
     return next((starts[word[:end]] for end in range(len(word), 2, -1) if word[:end] in starts), None)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterator
-from functools import lru_cache
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -128,7 +127,7 @@ def _phrases(text: str) -> Iterator[_Span]:
             yield _Span("".join(found[start:end]), "".join(lexicon.forms(p)[1] for p in found[start:end]), meaning)
 
 
-@lru_cache(maxsize=50_000)
+@lately.remembered(30_000)
 def _single(piece: str, meaning: Meaning | None) -> _Span:
     folded, stem = lexicon.forms(piece)
     if piece in _PUNCTUATION:
