@@ -5,6 +5,8 @@ import os
 import re
 import stat
 import threading
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from memory_tiered.errors import RefusedError
@@ -55,10 +57,17 @@ def remove_leftovers(path: Path) -> None:
 
 def write_if_changed(path: Path, data: bytes, mode: int = 0o600) -> bool:
     """Write atomically, unless the file already holds `data`. A symlink and an existing mode are kept."""
+    with suppress(FileNotFoundError):
+        if path.read_bytes() == data:
+            return False
+    write_whole(path, [data], mode)
+    return True
+
+
+def write_whole(path: Path, parts: Iterable[bytes], mode: int = 0o600) -> None:
+    """As `write_if_changed`, for what may not fit in memory."""
     target = Path(os.path.realpath(path))
     try:
-        if target.read_bytes() == data:
-            return False
         mode = stat.S_IMODE(target.stat().st_mode)
     except FileNotFoundError:
         target.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
@@ -66,10 +75,9 @@ def write_if_changed(path: Path, data: bytes, mode: int = 0o600) -> bool:
     temporary = target.with_name(f".memory-tiered-{threading.get_native_id()}.tmp")
     try:
         with open(temporary, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.write(data)
+            file.writelines(parts)
         temporary.chmod(mode)
         temporary.replace(target)
     except BaseException:
         temporary.unlink(missing_ok=True)
         raise
-    return True

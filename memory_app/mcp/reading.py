@@ -90,7 +90,9 @@ class ReadingTools(Tools):
     def export(self, page: Page = 1) -> str:
         """The whole memory as Markdown. Long: prefer `search`."""
         with opening.for_an_agent(self.config()) as store:
-            return paging.of_lines(markdown.page(store).split("\n"), page, _EXPORT_PAGE)
+            return paging.of_lines(
+                [line for each in markdown.page(store) for line in each.split("\n")], page, _EXPORT_PAGE
+            )
 
     def status(self) -> str:
         """The memory's size, sources, nightly runs and warnings."""

@@ -6,6 +6,7 @@ All of it is read from the current entries when it is asked for, so no edit or `
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 from memory_tiered.errors import RefusedError
 from memory_tiered.records import entries, projects
@@ -30,9 +31,9 @@ def about(store: Store, name: str) -> Subject:
     """Everything about one name, under any of its aliases."""
     if not folded(name).strip():
         raise RefusedError("The name is empty. Give a person, a project, a tool or a service.")
-    visible = entries.current(store, inside=store.here())
-    names = _Aliases(visible).of(name.strip())
-    found = sorted(_naming(visible, names), key=lambda each: (each.tier, each.date, each.number), reverse=True)
+    names = _Aliases(_knowledge(store)).of(name.strip())
+    found = [each for each in entries.each_current(store, inside=store.here()) if _names(each, names)]
+    found.sort(key=lambda each: (each.tier, each.date, each.number), reverse=True)
     named = [pair for entry in found for pair in names_in(entry.text).items()]
     own = {folded(each) for each in names}
     kinds = {kind for each, kind in named if own & {folded(each), *folded(each).split()}}
@@ -50,11 +51,10 @@ def about(store: Store, name: str) -> Subject:
 
 def known(store: Store) -> list[tuple[str, str, int]]:
     """Each name in the lessons and principles, with its kind and the number of entries, commonest first."""
-    visible = [entry for entry in entries.current(store, inside=store.here()) if entry.tier != "L1"]
-    aliases = _Aliases(visible)
+    aliases = _Aliases(_knowledge(store))
     kinds: dict[str, set[str]] = {}
     counts: Counter[str] = Counter()
-    for entry in visible:
+    for entry in _knowledge(store):
         found = [*names_in(entry.text).items(), *([(entry.project, "project")] if entry.project else [])]
         named = {aliases.of(name)[0]: kind for name, kind in found}
         counts.update(named.keys())
@@ -66,11 +66,17 @@ def known(store: Store) -> list[tuple[str, str, int]]:
 def related(store: Store, entry_id: str) -> list[tuple[Entry, str]]:
     """The current entries that have to do with one, each with the reason, the closest first."""
     entry = entries.look_up(store, entry_id)
-    visible = {each.id: each for each in entries.current(store, inside=store.here()) if each.id != entry.id}
+    visible = set(entries.current_ids(store, inside=store.here())) - {entry.id}
     reasons: dict[str, str] = {}
-    for other_id, reason in [*_linked(store, entry), *_sharing_names(store, entry, visible.values())]:
+    for other_id, reason in [*_linked(store, entry), *_sharing_names(store, entry)]:
         reasons.setdefault(other_id, reason)
-    return [(visible[each], reason) for each, reason in reasons.items() if each in visible][:_RELATED]
+    closest = [each for each in reasons if each in visible][:_RELATED]
+    return [(entries.get(store, each), reasons[each]) for each in closest]
+
+
+def _knowledge(store: Store) -> Iterator[Entry]:
+    """A few at a time, since all may not fit in memory."""
+    return (each for tier in ("L2", "L3") for each in entries.each_current(store, tier, inside=store.here()))
 
 
 def _linked(store: Store, entry: Entry) -> Iterator[tuple[str, str]]:
@@ -89,28 +95,26 @@ def _linked(store: Store, entry: Entry) -> Iterator[tuple[str, str]]:
         yield entries.survivor(store, entries.get(store, other_id)).id, reason
 
 
-def _sharing_names(store: Store, entry: Entry, others: Collection[Entry]) -> list[tuple[str, str]]:
-    aliases = _Aliases([entry, *others])
+def _sharing_names(store: Store, entry: Entry) -> list[tuple[str, str]]:
+    aliases = _Aliases(chain([entry], _knowledge(store)))
     names = [*names_in(entry.text), *(each for each in projects.names(store) if mentions(entry.text, each))]
+    holders: dict[str, list[str]] = {aliases.of(each)[0]: [] for each in names}
+    for other in entries.each_current(store, inside=store.here()) if holders else ():
+        for name, found in holders.items():
+            found += [other.id] if other.id != entry.id and _names(other, aliases.of(name)) else []
     shared: dict[str, list[str]] = {}
     weights: dict[str, float] = {}
-    for name in dict.fromkeys(aliases.of(each)[0] for each in names):
-        found = _naming(others, aliases.of(name))
-        for other in found:
-            shared.setdefault(other.id, []).append(name)
-            weights[other.id] = weights.get(other.id, 0) + 1 / len(found)  # a rare name says more
+    for name, found in holders.items():
+        for other_id in found:
+            shared.setdefault(other_id, []).append(name)
+            weights[other_id] = weights.get(other_id, 0) + 1 / len(found)  # a rare name says more
     in_order = sorted(shared, key=lambda each: (each.startswith("L1"), -weights[each]))
     return [(each, f"also names {', '.join(shared[each])}") for each in in_order]
 
 
-def _naming(candidates: Iterable[Entry], names: Collection[str]) -> list[Entry]:
-    own = {folded(name) for name in names}
-    return [
-        entry
-        for entry in candidates
-        if not own.isdisjoint(map(folded, [entry.project or "", *entry.tags]))
-        or any(mentions(f"{entry.text}\n{entry.title}", name) for name in names)
-    ]
+def _names(entry: Entry, names: Collection[str]) -> bool:
+    is_labelled = not set(map(folded, names)).isdisjoint(map(folded, [entry.project or "", *entry.tags]))
+    return is_labelled or any(mentions(f"{entry.text}\n{entry.title}", name) for name in names)
 
 
 def _best_kind(kinds: Collection[str]) -> str:

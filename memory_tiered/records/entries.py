@@ -220,6 +220,11 @@ def current_ids(store: Store, tier: str | None = None, *, inside: str | None = N
     ]
 
 
+def every_id(store: Store) -> list[str]:
+    """Whatever its status, seal or kind."""
+    return [row[0] for row in store.conn.execute("SELECT id FROM entries ORDER BY tier, number")]
+
+
 def counts(store: Store, added_since: str = "") -> dict[str, int]:
     """Current entries in each tier that has any."""
     rows = store.conn.execute(

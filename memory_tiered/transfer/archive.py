@@ -149,7 +149,7 @@ def _check_and_index(store: Store) -> None:
         raise damaged
     try:
         index.rebuild(store.conn)
-        ids = [entry.id for entry in entries.select(store, notes=True)]
+        ids = [entry.id for entry in entries.each_of(store, entries.every_id(store))]
     except (ValueError, TypeError, IndexError):  # a date or a list that is none
         raise damaged from None
     store.conn.executemany("REPLACE INTO changes (entry) VALUES (?)", zip(ids))

@@ -152,8 +152,8 @@ def _reconcile(config: Config, staged: Path, present: _Present | None, shown: Sh
     conn = database.connect(replace(config, db=staged), create=False, dry_run=False)
     with Store(conn, config) as store, store.write():  # a seal names its home by where the store will lie
         sealing.hold_unlisted(store, lifted=present.open_projects if present else ())
-        for entry in entries.select(store, notes=True):
-            store.touch(entry.id)
+        for entry_id in entries.every_id(store):
+            store.touch(entry_id)
         lost.note_restore(store, store_was_lost=present is None)
         if present:
             owed.add(store, present.owed.places, present.owed.traces)

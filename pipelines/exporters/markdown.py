@@ -1,7 +1,7 @@
 """`export --format markdown`: the current memory as one page."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 
 from memory_tiered.records import entries
 from memory_tiered.records.entries import Entry
@@ -16,39 +16,35 @@ _MARKER = "<!-- memory-tiered export -->"  # so that `import` passes it over
 _SOURCES_SHOWN = 10
 
 
-def page(store: Store) -> str:
-    """A sealed project is on it only when this is run from inside that project."""
+def page(store: Store) -> Iterator[str]:
+    """Its lines. A sealed project is on it only when this is run from inside that project."""
     spoken = language(store)
     words = words_for("entries", spoken)["export"]
-    found = entries.current(store, inside=store.here())
     parts: tuple[tuple[str, Callable[[Entry], str]], ...] = (
         ("L3", lambda entry: category_name(entry.category, spoken)),
         ("L2", lambda entry: entry.project or ""),
         ("L1", lambda entry: entry.date[:7]),
     )
-    blocks = [f"# {words['title']}, {store.today()}"]
+    yield f"# {words['title']}, {store.today()}"
     for tier, group_of in parts:
-        groups: dict[str, list[Entry]] = {}
-        for entry in found:
-            if entry.tier == tier:
-                groups.setdefault(group_of(entry), []).append(entry)
-        blocks += [f"## {words[tier]}"] if groups else []
+        groups: dict[str, list[tuple[bool, str, str]]] = {}
+        for entry in entries.each_current(store, tier, inside=store.here()):
+            item = _item(entry, words["pinned"], words["from"])
+            groups.setdefault(group_of(entry), []).append((entry.pinned, entry.date, item))
+        yield from [f"\n## {words[tier]}"] if groups else []
         for name in sorted(groups, reverse=tier == "L1"):
-            blocks += [
-                f"### {inert(name or words['everywhere'])}",
-                "\n".join(_items(groups[name], words["pinned"], words["from"])),
-            ]
-    return "\n\n".join([*blocks, _MARKER]) + "\n"
+            yield f"\n### {inert(name or words['everywhere'])}\n"
+            yield from (item for *_, item in sorted(groups[name], key=lambda each: each[:2], reverse=True))
+    yield f"\n{_MARKER}"
 
 
-def _items(group: Sequence[Entry], pinned: str, source: str) -> Iterator[str]:
-    for entry in sorted(group, key=lambda each: (each.pinned, each.date), reverse=True):
-        about = (entry.agent, entry.project) if entry.tier == "L1" else (entry.kind, entry.origin)
-        sources = ", ".join(entry.sources[:_SOURCES_SHOWN])
-        facts = [entry.date, *about, pinned if entry.pinned else "", sources and f"{source} {sources}"]
-        lines = [entry.title] if entry.tier == "L1" else []
-        lines += [*entry.text.splitlines(), entry.applies, f"({'; '.join(filter(None, facts))})"]
-        yield f"- **{entry.id}** " + "  \n  ".join(inert(line) for line in lines if line.strip())
+def _item(entry: Entry, pinned: str, source: str) -> str:
+    about = (entry.agent, entry.project) if entry.tier == "L1" else (entry.kind, entry.origin)
+    sources = ", ".join(entry.sources[:_SOURCES_SHOWN])
+    facts = [entry.date, *about, pinned if entry.pinned else "", sources and f"{source} {sources}"]
+    lines = [entry.title] if entry.tier == "L1" else []
+    lines += [*entry.text.splitlines(), entry.applies, f"({'; '.join(filter(None, facts))})"]
+    return f"- **{entry.id}** " + "  \n  ".join(inert(line) for line in lines if line.strip())
 
 
 def inert(text: str) -> str:

@@ -1,15 +1,19 @@
 """`memory-tiered export`."""
 
+import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 
 import click
 
 from memory_app.cli import common
 from memory_tiered.errors import RefusedError
-from memory_tiered.files import write_if_changed
+from memory_tiered.files import write_whole
 from memory_tiered.storage.store import Store
 from memory_tiered.transfer import archive
 from pipelines.exporters import markdown, skill
+
+_PRINTED_AT_ONCE = 2**20  # bytes
 
 
 @click.command("export")
@@ -28,18 +32,30 @@ def command(entry_id: str | None, form: str | None, out: Path | None, dry_run: b
         raise click.UsageError("An ID goes with --format skill, and only with it.")
     store = common.read_store(dry_run=dry_run)
     out = None if out == Path("-") else out and out.expanduser()
+    lines: Iterable[str]
     if entry_id:
         drafted = skill.draft(store, entry_id)
-        text, out = drafted.text, out / drafted.name / "SKILL.md" if out and out.is_dir() else out
+        lines = [drafted.text.removesuffix("\n")]
+        out = out / drafted.name / "SKILL.md" if out and out.is_dir() else out
     else:
-        text = "".join(f"{line}\n" for line in archive.dump(store)) if form == "archive" else markdown.page(store)
+        lines = archive.dump(store) if form == "archive" else markdown.page(store)
+    data = (f"{line}\n".encode() for line in lines)
     if out is None:
-        click.echo(text, nl=False)
+        _print(data)
         return
     _check_target(store, out)
     if not dry_run:
-        write_if_changed(out, text.encode())
+        write_whole(out, data)
     common.say(f"{'Would write' if dry_run else 'Wrote'} {out}.")
+
+
+def _print(data: Iterable[bytes]) -> None:
+    """By way of a file, so that a slow reader such as a pager does not keep the store locked."""
+    with tempfile.TemporaryFile() as spool:
+        spool.writelines(data)
+        spool.seek(0)
+        while lines := spool.readlines(_PRINTED_AT_ONCE):
+            click.echo(b"".join(lines).decode(), nl=False)
 
 
 def _check_target(store: Store, out: Path) -> None:

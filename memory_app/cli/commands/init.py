@@ -136,9 +136,8 @@ def _offer_schedule(talk: Dialogue, store: Store) -> None:
 
 
 def _show_first_search(talk: Dialogue, store: Store) -> None:
-    known = entries.current(store, "L2") or entries.current(store, "L1")
-    if known:
-        best = max(known, key=lambda entry: (entry.evidence_count, entry.trust, entry.date))
+    known = entries.each_of(store, entries.current_ids(store, "L2") or entries.current_ids(store, "L1"))
+    if best := max(known, key=lambda entry: (entry.evidence_count, entry.trust, entry.date), default=None):
         words = shorten(" ".join(best.title.split()[:4]), 40).rstrip("…")
         talk.say("search", words=words)
         for line in render.hit_lines(search(store, words, limit=3)):

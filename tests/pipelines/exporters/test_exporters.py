@@ -13,7 +13,7 @@ def test_the_page_shows_stored_text_as_text(store):
     )
     adding.add_text(store, Author(), "Ship small.", tier="L3")
     edits.end(store, Author(), adding.add_text(store, Author(), "Over and done.").entry.id)
-    page = MarkdownIt().render(markdown.page(store))
+    page = MarkdownIt().render("\n".join(markdown.page(store)))
     assert [page.count(tag) for tag in ("<h1>", "<h2>", "<li>", "<img", "<b>", "<pre>", "Over")] == [
         1,
         2,
