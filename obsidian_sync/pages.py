@@ -159,7 +159,11 @@ def _project(catalog: Catalog, page: str) -> dict[str, Any]:
 
 def _category(catalog: Catalog, page: str) -> dict[str, Any]:
     principles = catalog.entries(listing.principles(catalog.store, catalog.categories[page]))
-    lessons = {each.id: catalog.entries(each.sources[:_RELATED]) for each in principles}
+    # Every principle is listed. Only the weightiest show their lessons, or the page would hold much of the store.
+    lessons = {
+        each.id: catalog.entries(each.sources[:_RELATED]) if rank < _LISTED else []
+        for rank, each in enumerate(principles)
+    }
     return {"name": catalog.title(page), "principles": principles, "lessons": lessons}
 
 

@@ -43,6 +43,15 @@ def test_home_groups_principles_and_never_passes_off_a_draft(world, filled):
     assert "memory/principle" not in filled.read("L3-2")
 
 
+def test_a_crowded_category_lists_every_principle_and_the_lessons_of_the_first(world, filled, monkeypatch):
+    monkeypatch.setattr("obsidian_sync.pages._LISTED", 1)
+    first = world.principle("Test what users do.", ["L2-1", "L2-2"], category="testing")
+    second = world.principle("cache, lock", ["L2-2", "L2-3"], kind="draft", category="testing")
+    filled.sync()
+    (page,) = filled.root.rglob("Testing*.md")
+    assert linked_ids(page.read_text(encoding="utf-8")) == {"Home", first, second, "L2-1", "L2-2"}
+
+
 def test_home_counts_the_sessions_that_no_model_has_read_until_there_are_none(world, filled):
     assert "no model has read: 2\n> Most lessons take a model to find. Say “catch up my memory”" in filled.read("Home")
     world.configure(model={"backend": "claude"})
