@@ -1,6 +1,7 @@
 """Running stages in order, one night at a time, and recording how each went."""
 
 import logging
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
@@ -47,9 +48,15 @@ def night_lock(config: Config, wait: float) -> Iterator[None]:
 
 def run_stages(store: Store, stages: Sequence[Stage], watch: Watcher = nullcontext) -> list[Report]:
     """Call this under the night's lock. A stage that fails does not hold back the later ones."""
-    store.night = store.today()
+    store.night, held = store.today(), sys.getallocatedblocks()
+
+    def run(stage: Stage) -> Report:
+        report = _run_stage(store, stage, watch)
+        lately.make_room(held)
+        return report
+
     try:
-        return [report for slot, group in _by_slot(stages).items() for report in _run_slot(store, slot, group, watch)]
+        return [report for slot, group in _by_slot(stages).items() for report in _run_slot(store, slot, group, run)]
     finally:
         store.night, store.has_read_vault = None, False
 
@@ -64,9 +71,9 @@ def _by_slot(stages: Sequence[Stage]) -> dict[str, list[Stage]]:
     return {slot: list(group) for slot, group in groupby(stages, lambda stage: stage.slot)}
 
 
-def _run_slot(store: Store, slot: str, stages: list[Stage], watch: Watcher) -> list[Report]:
+def _run_slot(store: Store, slot: str, stages: list[Stage], run: Callable[[Stage], Report]) -> list[Report]:
     occurrence = timetable.last_occurrence(store, slot)
-    reports = [_run_stage(store, stage, watch) for stage in stages if stage.is_used(store)]
+    reports = [run(stage) for stage in stages if stage.is_used(store)]
     with suppress(StoreError):
         timetable.mark(store, slot, occurrence, done=all(report.outcome == "done" for report in reports))
     return reports
@@ -85,7 +92,6 @@ def _run_stage(store: Store, stage: Stage, watch: Watcher) -> Report:
             log.exception("%s stopped", stage.name)
             report.outcome = "failed"
             report.problem(f"Unexpected {type(error).__name__}. Please report it, with the log in {store.config.logs}.")
-    lately.make_room()
     log.info("%s %s: %s", stage.name, report.outcome, report.summary())
     for problem in report.problems:
         log.warning("%s: %s", stage.name, problem)

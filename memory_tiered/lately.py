@@ -8,7 +8,7 @@ from typing import Any, ParamSpec, TypeVar, cast
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
-_WORTH_COLLECTING = 450_000  # objects; a night on a hundred sessions stays below this
+_WORTH_COLLECTING = 330_000  # objects; a night on a hundred sessions makes fewer
 _CACHES: list[Any] = []
 
 
@@ -22,9 +22,12 @@ def remembered(most: int) -> Callable[[Callable[_P, _T]], Callable[_P, _T]]:
     return decorate
 
 
-def make_room() -> None:
-    """Between two stages, so that a night needs the memory of its largest and not of them all."""
-    if sys.getallocatedblocks() > _WORTH_COLLECTING:
+def make_room(held_before: int) -> None:
+    """Between two stages, so that a night needs the memory of its largest and not of them all.
+
+    `held_before` is `sys.getallocatedblocks()` at the night's start: what a calling program holds is not ours to free.
+    """
+    if sys.getallocatedblocks() - held_before > _WORTH_COLLECTING:
         for cached in _CACHES:
             cached.cache_clear()
         # What a stage leaves in a cycle, as the vault's writer does, is old, and Python seldom looks at the old.
