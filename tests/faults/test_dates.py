@@ -90,7 +90,8 @@ def test_a_clock_that_is_behind_brings_nothing_back_and_costs_one_backup(world):
     world.add(FREEZE, expires="2026-03-03")
     for day in range(2, 10):
         world.move_to(f"2026-03-{day:02}")
-        world.night("age", "backup")
+        world.talk(f"day-{day}", "Rename the helper.")  # a store that stays as it is gets no daily backup
+        world.night("harvest", "age", "backup")
     world.move_to("2016-01-01")
     world.night("age", "backup")
     assert world.lessons() == []

@@ -175,5 +175,5 @@ def test_the_estimate_follows_the_history(world, shop):
     world.night("harvest")
     large = learning.estimate(world.store)
     assert (small.sessions, small.calls, large.sessions) == (4, 5, 5)
-    assert 9 <= large.calls <= 14
+    assert 10 <= large.calls <= 16
     assert 150_000 < large.tokens < 300_000
