@@ -25,10 +25,12 @@ _PIN_START = 12  # characters by which a line of our own block is known to hold 
 def note_stated(store: Store, _: Report) -> None:
     """While the files stay as they are, only the lessons that have changed are compared."""
     files = rule_files(store, os.environ)
+    if not (files or store.state(_STAMP)):
+        return
     stamp = hashed(*(f"{each} {each.path.stat().st_size} {each.path.stat().st_mtime_ns}" for each in files))
     changed, position = store.changes_for(_READER)
     is_known = store.state(_STAMP) == stamp
-    if (is_known and not changed) or not (files or store.state(_STAMP)):
+    if is_known and not changed:
         return
     lessons = primer.candidates(store, changed if is_known else None)
     rows = [row for path in {each.path for each in files} for row in _stated_in(path, files, lessons)]

@@ -8,7 +8,8 @@ from memory_tiered.records.entries import NIGHT_ACTORS, NO_NOTE
 from memory_tiered.storage.store import Store
 
 _SHARED = f"(SELECT * FROM entry_records WHERE {NO_NOTE} AND {VISIBLE}) e"
-_CURRENT = f"{_SHARED} WHERE status = 'current'"
+# Without the hint, SQLite expects few rows, and sorts the whole table for the newest of them.
+_CURRENT = f"{_SHARED} WHERE likely(status = 'current')"
 _NEWEST = "date DESC, number DESC"
 _WEIGHTIEST = "kind = 'draft', pinned DESC, evidence_count DESC, number"
 # The night dates a new lesson by its evidence. Anything else belongs to the day on which it was done.
