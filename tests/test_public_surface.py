@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from tests.support import surface
-from tests.support.json_surface import json_fields
+from tests.support.json_surface import hub_json_fields, json_fields
 from tests.support.paths import FIXTURES
 
 PIN = FIXTURES / "public_surface.yaml"
@@ -42,19 +42,27 @@ def add_to_pin(part, present):
     PIN.write_text(heading + yaml.safe_dump(pin, default_flow_style=None, sort_keys=False, width=110), encoding="utf-8")
 
 
-@pytest.mark.parametrize("part", PARTS)
-def test_nothing_public_has_gone(part, pytestconfig):
-    present = PARTS[part]()
+def check(part, present, pytestconfig):
     assert list(breaks(yaml.safe_load(PIN.read_bytes())[part], present)) == []
     if pytestconfig.getoption("--pin"):
         add_to_pin(part, present)
+
+
+@pytest.mark.parametrize("part", PARTS)
+def test_nothing_public_has_gone(part, pytestconfig):
+    check(part, PARTS[part](), pytestconfig)
+
+
+def test_no_field_of_the_hubs_json_has_gone(fleet, pytestconfig):
+    check("JSON of the hub", hub_json_fields(fleet), pytestconfig)
 
 
 def test_each_pinned_command_that_prints_json_has_its_fields_pinned():
     """If this fails after --pin, add a call of the new command to tests/support/json_surface.py, and pin again."""
     pin = yaml.safe_load(PIN.read_bytes())
     printing = [command for command, names in pin["commands"].items() if "--json" in names]
-    assert [each for each in printing if not any(f"{call} ".startswith(f"{each} ") for call in pin["JSON"])] == []
+    calls = [*pin["JSON"], *pin["JSON of the hub"]]
+    assert [each for each in printing if not any(f"{call} ".startswith(f"{each} ") for call in calls)] == []
 
 
 @pytest.mark.parametrize(

@@ -1,20 +1,29 @@
 """The fields of all JSON that the product prints, found by running each command on a filled store."""
 
 import json
+import os
 import shlex
 import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+import yaml
+
 from memory_tiered.records import evidence
+from tests.support import fake_model
 from tests.support.commands import Command, InProcess
+from tests.support.nights import MODEL
 from tests.support.released import unpack_store
 from tests.support.stores import open_store
 from tests.support.surface import with_mcp_client
 
 # The keys of these objects are data, such as the names of agents. Each is written as *.
-_KEYED_BY_DATA = {"counts", "sources", "last_night", "recalled", "missed", "repeated", "answers"}
+_KEYED_BY_DATA = {
+    *("counts", "sources", "last_night", "recalled", "missed", "repeated", "answers"),
+    *("files", "ids", "without_reader"),
+}
+_NOT_FIELDS = {"schema"}  # part of a request to a model, which may change
 
 # In this order, on the released store. FIRST and SECOND are two lessons that contradict each other.
 _CALLS = """
@@ -26,6 +35,11 @@ _CALLS = """
     sync
     add 'Lunch is at noon'
     list
+    show FIRST
+    projects
+    projects link claude shop --dry-run
+    projects rename shop store --dry-run
+    projects merge shop shop-api --dry-run
     search staging
     history FIRST
     conflicts
@@ -39,7 +53,10 @@ _CALLS = """
     status
     schedule
     schedule show
+    schedule install --scheduler systemd --dry-run
+    schedule remove --dry-run
     backup
+    restore STORE --dry-run
     embed --off --dry-run
     install claude --dry-run
     install claude
@@ -68,6 +85,7 @@ _CALLS = """
     end FIRST
     undo --night TODAY --dry-run
     forget L2-2 --dry-run
+    forget --secrets --dry-run
 """
 _QUERY_CALLS = """
     search staging
@@ -105,8 +123,33 @@ def json_fields():
     for tool, arguments in {"history": {"id": "L2-2"}, "review": {}, "status": {}}.items():
         found[f"MCP {tool}"] = _call_tool(tool, arguments)
     found["memory-tiered save"] = json.loads(cli("save", "--agent", "hermes", input="The wiki is read-only").stdout)
+    found |= _with_a_model(cli, names["STORE"].with_name("config.yaml"))
+    found["memory-tiered demo"] = Command("memory-tiered").json("demo", env=os.environ | {"TMPDIR": str(Path.home())})
     names["STORE"].write_bytes(b"damaged" * 1000)
     found["memory-tiered doctor"] = cli.json("doctor", code=1)
+    return _all_fields(found)
+
+
+def hub_json_fields(fleet):
+    server, laptop = fleet.machine("server"), fleet.machine("laptop")
+    for machine in (server, laptop):
+        machine.cli("add", f"The {machine.name} is backed up on Fridays")
+    found = {"create": server.json("hub", "create", fleet.address, "--name", "server")}
+    found["join"] = laptop.json("hub", "join", found["create"]["code"], "--yes", "--name", "laptop")
+    found |= {name: laptop.json("hub", name) for name in ("invite", "sync", "status", "leave")}
+    return _all_fields({f"memory-tiered hub {name}": printed for name, printed in found.items()})
+
+
+def _with_a_model(cli, settings):
+    request = cli.json("learn", "next", "--all")
+    taken = cli.json("learn", "submit", request["id"], input=json.dumps(fake_model.reply(request["prompt"])))
+    settings.write_text(yaml.safe_dump({"model": MODEL}))
+    found = {"learn next": request, "learn submit": taken}
+    found |= {call: cli.json(*call.split()) for call in ("model", "model test", "model off")}
+    return {f"memory-tiered {call}": printed for call, printed in found.items()}
+
+
+def _all_fields(found):
     return {subject: names for call, printed in found.items() for subject, names in _fields(call, printed).items()}
 
 
@@ -177,7 +220,7 @@ def _objects(value, path="", name=""):
     elif isinstance(value, dict) and name in _KEYED_BY_DATA:
         for item in value.values():
             yield from _objects(item, f"{path}.*")
-    elif isinstance(value, dict):
+    elif isinstance(value, dict) and name not in _NOT_FIELDS:
         yield path, list(value)
         for key, item in value.items():
             yield from _objects(item, f"{path}.{key}", key)
