@@ -1,6 +1,7 @@
 """Checking what a model proposes against what was really said. The model proposes; this decides."""
 
 import re
+import unicodedata
 from collections.abc import Sequence, Set
 from dataclasses import replace
 from functools import cache
@@ -202,10 +203,16 @@ def _bears_on(text: str, turns: Sequence[Turn]) -> bool:
 def _span_of(quote: str, text: str) -> str:
     if (exact := quote.strip()) in text:
         return exact
-    letters = re.sub(_LOOSE, "", quote).rstrip(".,;:。，").lower()
-    places = [place for place, character in enumerate(text) if not re.match(_LOOSE, character)]
-    start = "".join(text[place].lower()[0] for place in places).find(letters)
+    letters = _letters(quote).rstrip(".,;:。，")
+    spelt = list(map(_letters, text))
+    places = [place for place, each in enumerate(spelt) for _ in each]
+    start = "".join(spelt).find(letters)
     return text[places[start] : places[start + len(letters) - 1] + 1] if start >= 0 and letters else ""
+
+
+def _letters(text: str) -> str:
+    """Text from macOS may spell "й" as two characters, and a model types it as one."""
+    return unicodedata.normalize("NFD", re.sub(_LOOSE, "", text)).casefold()
 
 
 def _is_persons(turn: Turn, quote: str) -> bool:

@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+import unicodedata
 
 import pytest
 
@@ -58,6 +59,15 @@ def test_a_real_quote_does_not_vouch_for_a_rule_on_another_subject(world, model,
     model.lessons = {"mirror": planted | {"evidence": planted["evidence"] + also_cited}}
     world.night()
     assert "Always send uploads to the mirror." not in [each.text for each in world.lessons()]
+
+
+@pytest.mark.parametrize(("stored", "quoted"), [("NFD", "NFC"), ("NFC", "NFD")])
+def test_a_quote_is_found_however_its_letters_are_composed(world, model, stored, quoted):
+    said = "Скрипт deploy читает ещё и тестовый файл настроек."
+    world.talk("s", unicodedata.normalize(stored, said))
+    model.lessons = {"deploy": lesson(unicodedata.normalize(quoted, said), said, kind="fact")}
+    world.night()
+    assert [each.text for each in world.lessons()] == [said]
 
 
 def test_the_origin_comes_from_who_really_said_it(world, model):
