@@ -13,18 +13,24 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 BIN = Path(sys.executable).parent
 BARE_PYTHON = (sys.executable, "-c", "pass")
-# Given a command, this prints its peak memory in MB.
-PEAK = """
+# A process is told only the highest peak among all its children, so each command gets a parent of its own.
+_COST = """
 import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_utime + used.ru_stime, used.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
 """
 
 Command = Sequence[str | Path]
+
+
+class Cost(NamedTuple):
+    seconds: float  # of cpu time
+    megabytes: float  # at the peak
 
 
 @dataclass(frozen=True)
@@ -57,6 +63,9 @@ class Home:
         self.run(*command, input=input)
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
         return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+    def cost(self, *command: str | Path) -> Cost:
+        return Cost(*map(float, self.run(sys.executable, "-c", _COST, *command).split()))
 
     def cpu_ratio(self, commands: Iterable[Command], inputs: Iterable[str] = ()) -> float:
         """The median of each command's cpu time over that of a bare Python started just before it."""

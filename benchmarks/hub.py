@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
-from benchmarks.harness import BIN, PEAK, Home, made_up_sentences, print_table, scratch_home, write_jsonl
+from benchmarks.harness import BIN, Home, made_up_sentences, print_table, scratch_home, write_jsonl
 from tests.support.postgres import Postgres, programs
 
 SESSIONS, TURNS = 1000, 20
@@ -144,7 +144,7 @@ def _joining(postgres: Postgres) -> tuple[float, float, float]:
         joining = second.cpu_time(*command)
         assert len(second.entries()) == SESSIONS
     with _machine() as third:
-        return harvesting, joining, float(third.run(sys.executable, "-c", PEAK, *command))
+        return harvesting, joining, third.cost(*command).megabytes
 
 
 def _transcript(session: int, said: Iterator[str]) -> Iterator[dict[str, object]]:

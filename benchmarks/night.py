@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.harness import BIN, PEAK, Home, made_up_sentences, print_table, real_sessions, scratch_home
+from benchmarks.harness import Home, made_up_sentences, print_table, real_sessions, scratch_home
 
 PAIRS = 5
 _PARSE = """
@@ -60,7 +60,7 @@ def _pair(home: Home) -> tuple[float, float]:
 
 
 def _peak(home: Home) -> str:
-    return f"{float(home.run(sys.executable, '-c', PEAK, BIN / 'memory-tiered', 'run')):.0f} MB"
+    return f"{home.cost('memory-tiered', 'run').megabytes:.0f} MB"
 
 
 def _tenfold(home: Home) -> str:

@@ -7,9 +7,8 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from itertools import cycle
 from pathlib import Path
-from typing import NamedTuple
 
-from benchmarks.harness import BIN, Home, made_up_sentences, print_table, scratch_home, write_jsonl
+from benchmarks.harness import Cost, Home, made_up_sentences, print_table, scratch_home, write_jsonl
 from benchmarks.made_up import add_knowledge, made_up_entries, transcript_words
 from memory_tiered import opening
 from memory_tiered.clock import to_time
@@ -30,12 +29,6 @@ from memory_app.cli import main
 del sys.argv[1]
 main()
 """
-_COST = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(used.ru_utime + used.ru_stime, used.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
-"""
 _COMMANDS = (
     ("status",),
     ("doctor",),
@@ -53,11 +46,6 @@ _COMMANDS = (
 )
 
 
-class Cost(NamedTuple):
-    seconds: float
-    megabytes: float
-
-
 class Life:
     """A memory that has grown over a year, and the days that follow. Its transcripts are still on the disk."""
 
@@ -67,7 +55,7 @@ class Life:
         self._said = cycle(made_up_entries(words, lessons * TURNS // 10 + 100))
         for number in range(lessons // 10):
             self.write_session(days_ago=365 * (1 - number * 10 / lessons))
-        self.harvest = self.stage("harvest")
+        self.harvest = self.today("harvest")
         with opening.for_writing(load_config(home.memory)) as store:
             store.clock = self.now
             add_knowledge(store, made_up_entries(words, lessons + PRINCIPLES), lessons, _SORTS)
@@ -89,14 +77,12 @@ class Life:
         )
         write_jsonl(self.home.path / ".claude" / "projects" / project / f"{name}.jsonl", records)
 
-    def cost(self, *command: str | Path) -> Cost:
-        return Cost(*map(float, self.home.run(sys.executable, "-c", _COST, *command).split()))
-
-    def stage(self, name: str) -> Cost:
-        return self.cost(sys.executable, "-c", LATER, str(self.day), name)
+    def today(self, *words: str) -> Cost:
+        """A command of `memory-tiered`, on the day that this life has reached."""
+        return self.home.cost(sys.executable, "-c", LATER, str(self.day), *words)
 
     def night(self) -> Cost:
-        return self.stage("run")
+        return self.today("run")
 
     def next_night(self) -> Cost:
         self.day += 1
@@ -141,10 +127,10 @@ def _at_the_largest(words: list[str]) -> Iterator[tuple[str, Cost]]:
         yield "The first harvest", life.harvest
         yield "The first night, with the whole vault", life.first_night
         yield from ((name, night(life)) for name, night in _NIGHTS.items())
-        yield "`memory_query search`", life.cost(BIN / "memory_query", "search", "test", "database", "error")
+        yield "`memory_query search`", home.cost("memory_query", "search", "test", "database", "error")
         for name, *arguments in _COMMANDS:
             shown = " ".join([name, *(each for each in arguments if each == "--json")])
-            yield f"`{shown}`", life.cost(BIN / "memory-tiered", name, *arguments)
+            yield f"`{shown}`", life.today(name, *arguments)
 
 
 def _clustering(lessons: int) -> float:
