@@ -35,18 +35,29 @@ def draft_themes(store: Store, report: Report) -> None:
     taken = {name for each in standing for name in each.sources} | set(pending.distilled(store))
     drafts = [each for each in standing if each.kind == "draft" and versions.is_open_to_night(store, each)]
     drafts, shaken, lessons = _to_look_at(store, drafts)
-    finder = _Finder(store, list(entries.each_of(store, lessons)))
-    free = finder.lessons.keys() - taken
+    continued, new = _find(store, drafts, lessons, taken)
+    # One transaction: after half of it, the new drafts would take lessons from the themes that were still to come.
     with store.write():
-        for draft in drafts:
-            theme = finder.continuing(draft, free)
+        for draft, theme in zip(drafts, continued, strict=True):
             _update(store, report, draft, theme, is_shaken=draft.id in shaken)
-            free -= {lesson.id for lesson in theme.lessons} if theme else set()
-        for theme in finder.among(free):
-            wording = {"kind": "draft", "category": categorising.category_of(theme.lessons), **_wording(theme)}
+        for theme, wording in new:
             report.counts["new draft themes"] += bool(create(store, theme.lessons, "extract", wording))
-        del finder  # indexing what was written needs the room
         store.set_state("themes", stamp)
+
+
+def _find(
+    store: Store, drafts: Sequence[Entry], lessons: Sequence[str], taken: Set[str]
+) -> tuple[list[_Theme | None], list[tuple[_Theme, dict[str, Any]]]]:
+    """What each draft is now, and the new themes with their wording. No writer should wait for this."""
+    finder = _Finder(store, list(entries.each_of(store, lessons)))
+    free, continued = finder.lessons.keys() - taken, []
+    for draft in drafts:
+        continued.append(theme := finder.continuing(draft, free))
+        free -= {lesson.id for lesson in theme.lessons} if theme else set()
+    return continued, [
+        (each, {"kind": "draft", "category": categorising.category_of(each.lessons), **_wording(each)})
+        for each in finder.among(free)
+    ]
 
 
 def _to_look_at(store: Store, drafts: Sequence[Entry]) -> tuple[list[Entry], set[str], list[str]]:

@@ -32,6 +32,7 @@ printf '%s required pam_permit.so\n' auth account session >/etc/pam.d/cron
 mkdir -p -m 1730 /var/spool/cron/crontabs
 
 crontab theirs
+sleep 2  # cron misses a change that has the same second as the crontab it has loaded
 cron -f &
 memory-tiered schedule install --scheduler cron --wait
 crontab -l >installed
