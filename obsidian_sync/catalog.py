@@ -25,6 +25,7 @@ HOME, REVIEW, BRIEFS = "home", "review", "briefs"
 INDEX_SIZE = 250
 READ_AT_ONCE = 500  # entries
 _KEPT_IN_MEMORY = 2000
+_DAYS_KEPT = 7  # so that after an edit, the day's brief and the week's read that day once
 
 
 def kind_of(page: str) -> str:
@@ -57,6 +58,7 @@ class Catalog:
         self.words = words_for("vault", language)
         self.own = vault.own_parts(store)
         self._entries: dict[str, Entry | None] = {}
+        self._events_on: dict[str, dict[str, str]] = {}
         self._sessions_on: dict[str, list[str]] = {}
         self._stored: dict[str, StoredSession] = {}
         self._reported: dict[str, dict[str, ReportedDay]] = {}
@@ -101,11 +103,14 @@ class Catalog:
 
     def events_on(self, day: str) -> dict[str, str]:
         """The lessons and principles that were new, changed, ended or merged on that day."""
-        events: dict[str, str] = {}
-        for entry_id, event in self._events(day, in_order=True):
-            if event != "changed" or events.get(entry_id) != "new":
-                events[entry_id] = event
-        return events
+        if day not in self._events_on:
+            if len(self._events_on) > _DAYS_KEPT:
+                self._events_on.clear()
+            events = self._events_on[day] = {}
+            for entry_id, event in self._events(day, in_order=True):
+                if event != "changed" or events.get(entry_id) != "new":
+                    events[entry_id] = event
+        return self._events_on[day]
 
     def _events(self, day: str, *, in_order: bool = False) -> Iterator[tuple[str, str]]:
         # A night that ran with the clock ahead must not head the briefs until its day comes.
